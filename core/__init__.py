@@ -1,0 +1,1 @@
+"""The domain of Contour Desk. It knows no Streamlit."""

@@ -1,0 +1,1 @@
+"""Changes to a contour graph: one file per verb."""

@@ -1,0 +1,99 @@
+"""One scan to repaired lines. The commands and the app both come through here."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from core.edits.edit import Edit
+from core.problems import BadFile, Problem
+from core.progress import Progress, part_of, unreported
+from core.repair.automatic import repair
+from core.repair.site import Site
+from core.scans.neatline import find_neatline
+from core.scans.reader import Scan
+from core.settings import Settings
+from core.topology.graph import ContourGraph
+from core.topology.parts import Stretch
+from core.topology.polylines import Measured, line_parts, to_polylines, to_shapes
+from core.tracing.evidence import Evidence
+from core.tracing.paper import trace_as_paper
+from core.tracing.ridges import trace_ridges
+from core.tracing.segment import segment
+from core.tracing.survey import survey
+from core.tracing.ticks import find_ticks
+from models.arrays import KINDS, Array, Kind
+from models.prediction import Predictor
+
+
+@dataclass
+class Extraction:
+    graph: ContourGraph
+    edge: shapely.Polygon
+    stroke_px: float
+    evidence: Evidence | None = None
+    repairs: list[Edit] = field(default_factory=list)
+    ticks: Array = field(default_factory=lambda: np.empty((0, 2, 2)))
+
+
+def load_predictor(weights: Path, device: str) -> Predictor:
+    return _cached_predictor(weights, device, weights.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=1)
+def _cached_predictor(weights: Path, device: str, _modified_ns: int) -> Predictor:
+    # Imported here, so that the web process never loads torch.
+    from models.device import pick_device
+    from models.inference import Segmenter
+    from models.weights import NotAModel
+
+    try:
+        return Segmenter(weights, pick_device(device))
+    except NotAModel as error:
+        raise BadFile(weights, "is not a Contour Desk model") from error
+    except ValueError as error:
+        raise Problem(str(error)) from error
+
+
+def extract(scan: Scan, predict: Predictor, settings: Settings, progress: Progress = unreported) -> Extraction:
+    progress(0, "Looking at the sheet")
+    is_paper = settings.vectorizer == "paper"
+    # The paper's sizes are in scan pixels.
+    found = survey(scan, predict, settings.scale or (1 if is_paper else None), settings.ink_points)
+    prediction = segment(scan, predict, found.scale, found.ink, part_of(progress, 0.05, 0.65))
+    evidence = Evidence(prediction, found.scale, found.stroke_px)
+
+    progress(0.65, "Tracing lines")
+    lines = [line / found.scale for line in (trace_as_paper if is_paper else trace_ridges)(prediction.probability)]
+    edge = map_edge(scan, settings, lines, found.stroke_px)
+    lines = _clipped(lines, edge)
+    graph = ContourGraph(map(Stretch, lines, _kinds(lines, evidence)))
+
+    progress(0.8, "Repairing")
+    repairs = repair(Site(graph, evidence, edge)) if settings.repair and not is_paper else []
+    return Extraction(graph, edge, found.stroke_px, evidence, repairs, find_ticks(graph, evidence))
+
+
+def map_edge(scan: Scan, settings: Settings, lines: list[Array], stroke_px: float) -> shapely.Polygon:
+    if not settings.neatline:
+        return find_neatline(scan, lines, stroke_px)
+    edge = shapely.Polygon(settings.neatline).intersection(shapely.box(0, 0, scan.width, scan.height))
+    if edge.is_empty or not isinstance(edge, shapely.Polygon):
+        raise BadFile(scan.path, "does not lie under the neatline given, which is in pixels")
+    return edge
+
+
+def _clipped(lines: list[Array], edge: shapely.Polygon) -> list[Array]:
+    shapes = to_shapes(lines)
+    shapely.prepare(edge)
+    is_inside = shapely.contains(edge, shapes)
+    cut = line_parts(shapely.intersection(shapes[~is_inside], edge))
+    return to_polylines(np.concatenate([shapes[is_inside], cut[shapely.length(cut) > 0.01]]))
+
+
+def _kinds(lines: list[Array], evidence: Evidence) -> list[Kind]:
+    points, owners = Measured(lines).every(2 * evidence.stroke_px)
+    votes = np.bincount(owners * len(KINDS) + evidence.kind(points), minlength=len(lines) * len(KINDS))
+    return [KINDS[index] for index in votes.reshape(-1, len(KINDS)).argmax(axis=1)]

@@ -1,0 +1,38 @@
+"""Where a sheet's lines lie, and how big things are on it."""
+
+from functools import cached_property
+
+import numpy as np
+import shapely
+from pydantic import BaseModel
+
+from core.scans.georeference import Georeference
+from core.topology.errors import Rules, Yardstick
+from core.topology.graph import ContourGraph
+from models.arrays import Array
+
+
+class Frame(BaseModel, frozen=True):
+    georeference: Georeference
+    neatline: list[tuple[float, float]]  # in pixels
+    stroke_px: float
+
+    @classmethod
+    def of(cls, georeference: Georeference, edge: shapely.Polygon, stroke_px: float) -> "Frame":
+        return cls(georeference=georeference, neatline=list(edge.exterior.coords), stroke_px=stroke_px)
+
+    @cached_property
+    def edge(self) -> shapely.Polygon:
+        return shapely.Polygon(self.neatline)
+
+    @cached_property
+    def is_scale_known(self) -> bool:
+        return self.georeference.ground_matrix(self._middle_px) is not None
+
+    def yardstick(self, rules: Rules, truth: ContourGraph | None = None) -> Yardstick:
+        truth_ends = truth.positions(truth.free_ends()) if truth else None
+        return Yardstick(rules, self.georeference.to_metres(self._middle_px, self.stroke_px), self.edge, truth_ends)
+
+    @property
+    def _middle_px(self) -> Array:
+        return np.asarray(np.mean(self.neatline, axis=0))

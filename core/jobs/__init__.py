@@ -1,0 +1,1 @@
+"""Long work, and the process that runs it."""

@@ -1,0 +1,1 @@
+"""Training labels made from operators' fixes."""

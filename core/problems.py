@@ -1,0 +1,16 @@
+"""Failures that a user can cause and mend. Their messages are shown as they are."""
+
+from pathlib import Path
+
+
+class Problem(Exception):
+    """The message is one sentence that gives the cause."""
+
+
+class BadFile(Problem):
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(f"{path.name} {cause}.")
+
+
+class Refused(Problem):
+    """An edit that cannot apply. Nothing has changed."""

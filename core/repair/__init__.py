@@ -1,0 +1,1 @@
+"""Proposing fixes, and applying those that are nearly certain."""

@@ -1,0 +1,80 @@
+"""What there is to know about free ends."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from core.repair.neighbours import Neighbours, find_neighbours, line_key
+from core.repair.site import Site
+from core.topology.parts import Node
+from core.topology.polylines import Measured
+from models.arrays import KINDS, Array, unit
+
+TAIL_STROKES = np.array([0, 0.7, 1.4, 2.2, 3, 4.5, 6, 9, 13, 18, 25])
+NEAR, MIDDLE, FAR = 3, 5, 7
+AHEAD_STROKES = np.array([0.7, 1.5, 3, 5, 8, 12])
+CROWD_STROKES = 12
+
+
+@dataclass
+class Ends:
+    nodes: list[Node]
+    lines: Array  # named by `line_key`
+    kinds: Array
+    tails: Array  # points back along the line, at TAIL_STROKES
+    headings: Array  # out of the line
+    neighbours: Neighbours
+    features: Array
+
+    @property
+    def points(self) -> Array:
+        return self.tails[:, 0]
+
+
+def dot(first: Array, second: Array) -> Array:
+    return first[..., 0] * second[..., 0] + first[..., 1] * second[..., 1]
+
+
+def cross(first: Array, second: Array) -> Array:
+    return first[..., 0] * second[..., 1] - first[..., 1] * second[..., 0]
+
+
+def describe_ends(site: Site, nodes: list[Node]) -> Ends:
+    graph, evidence = site.graph, site.evidence
+    lines = [graph.line_ending_at(node) for node in nodes]
+    # No tail is longer than this many vertices, and whole lines would be slow to measure.
+    measured = Measured([line.points_from(node)[:40] for line, node in zip(lines, nodes, strict=True)])
+    tails = measured.at(np.arange(len(nodes))[:, None], TAIL_STROKES * site.stroke_px)
+    tails[:, 0] = points = graph.positions(nodes)
+    near, far = unit(points - tails[:, NEAR]), unit(tails[:, NEAR - 1] - tails[:, FAR])
+    flow = evidence.flow(points)
+    headings = unit(near + 0.7 * flow * dot(flow, near)[:, None])
+
+    behind = unit(tails[:, 1] - tails[:, NEAR + 1]) + 0.2 * near
+    neighbours = find_neighbours(site, tails[:, NEAR - 1], unit(behind))
+    ahead = points[:, None] + headings[:, None] * AHEAD_STROKES[:, None] * site.stroke_px
+    strength, kinds = evidence.probability(tails), np.array([KINDS.index(line.kind) for line in lines], int)
+    crowd = KDTree(points).query_ball_point(points, CROWD_STROKES * site.stroke_px, return_length=True)
+    features = np.column_stack([
+        np.log1p(np.array([line.length_px for line in lines]) / site.stroke_px).clip(max=6),
+        dot(near, far),
+        np.abs(dot(unit(flow), near)),
+        np.hypot(*flow.T),
+        strength[:, 1:MIDDLE].mean(axis=1),
+        strength[:, MIDDLE:].mean(axis=1),
+        strength[:, 1:].min(axis=1),
+        evidence.probability(ahead[:, :3]).mean(axis=1),
+        evidence.probability(ahead[:, 3:]).mean(axis=1),
+        evidence.in_number(ahead).max(axis=1),
+        evidence.in_number(tails[:, :MIDDLE]).mean(axis=1),
+        np.eye(len(KINDS))[kinds, 1:],
+        (evidence.kind(tails) == KINDS.index("intermediate")).mean(axis=1),
+        np.log(np.sort(neighbours.strokes_away, axis=1)),
+        np.sort(neighbours.strength, axis=1),
+        np.log(crowd),
+        np.log1p(site.strokes_to_edge(points).clip(max=30)),
+        np.full(len(nodes), evidence.is_from_network * site.stroke_px * evidence.scale),
+    ])  # fmt: skip
+    keys = np.array([line_key(site, line.ids[0]) for line in lines], int)
+    return Ends(nodes, keys, kinds, tails, headings, neighbours, features)

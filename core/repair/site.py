@@ -1,0 +1,62 @@
+"""Everything that a repair looks at."""
+
+from dataclasses import dataclass, field
+from itertools import compress
+
+import numpy as np
+import shapely
+
+from core.topology.graph import ContourGraph
+from core.topology.parts import Mark, Node, places_of
+from core.topology.polylines import to_shapes
+from core.tracing.evidence import Evidence
+from models.arrays import Array
+from models.judge import Judge, load_judges
+
+AT_EDGE_STROKES = 1.0
+
+
+@dataclass
+class Site:
+    graph: ContourGraph
+    evidence: Evidence
+    edge: shapely.Polygon
+    judges: dict[str, Judge] = field(default_factory=load_judges)
+
+    @property
+    def stroke_px(self) -> float:
+        return self.evidence.stroke_px
+
+    def strokes_to_edge(self, points: Array) -> Array:
+        return np.asarray(shapely.distance(self.edge.exterior, shapely.points(points)) / self.stroke_px)
+
+    def loose_ends(self, around: Array | None = None, reach_strokes: float = 0) -> list[Node]:
+        """The free ends that could lead on: not at the map's edge, and not marked by an operator."""
+        graph = self.graph
+        if around is None:
+            ends = graph.free_ends()
+        else:
+            reach_px = reach_strokes * self.stroke_px
+            ids = {key for point in around for key in graph.ids_near(point[None], reach_px)}
+            nodes = sorted({node for key in ids for node in graph.stretches[key].nodes})
+            is_near = np.hypot(*(places_of(nodes) - around[:, None]).T).min(axis=1) <= reach_px
+            ends = [node for node in compress(nodes, is_near) if graph.degree(node) == 1]
+        is_inside = self.strokes_to_edge(places_of(ends)) > AT_EDGE_STROKES
+        return [node for node in compress(ends, is_inside) if Mark.true_end(graph.position(node)) not in graph.marks]
+
+    def is_blocked(self, paths: Array) -> Array:
+        """Whether each path, all of one vertex count, meets a line anywhere but at its own ends."""
+        if not len(paths):
+            return np.zeros(0, bool)
+        inner = paths.copy()
+        inner[:, [0, -1]] += (inner[:, [1, -2]] - inner[:, [0, -1]]) * 0.02
+        shapes = np.asarray(shapely.linestrings(inner))
+        nearby = [self.graph.stretches[key].shape for key in self.graph.ids_near(paths.reshape(-1, 2), 0)]
+        is_blocked = ~shapely.is_simple(shapes)
+        is_blocked[shapely.STRtree(shapes).query(np.array(nearby, object), "intersects")[1]] = True
+        return np.asarray(is_blocked)
+
+
+def crossing_pairs(paths: list[Array] | Array) -> set[tuple[int, int]]:
+    shapes = to_shapes(list(paths))
+    return set(map(tuple, shapely.STRtree(shapes).query(shapes, "intersects").T.tolist()))

@@ -1,0 +1,1 @@
+"""Reading scans, and knowing where they and their maps lie."""

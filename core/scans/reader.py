@@ -1,0 +1,129 @@
+"""Any scan as 8-bit RGB, read by windows."""
+
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+import cv2
+import numpy as np
+import rasterio
+from rasterio.enums import ColorInterp, MaskFlags
+from rasterio.errors import NotGeoreferencedWarning, RasterioError
+from rasterio.io import DatasetReader
+from rasterio.transform import from_gcps
+from rasterio.windows import Window
+
+from core.problems import BadFile
+from core.scans.georeference import Georeference
+from models.arrays import Array
+
+SCAN_SUFFIXES = (".tif", ".tiff", ".jpg", ".jpeg", ".png", ".jp2", ".bmp", ".gif", ".webp")
+# Plain pictures only: formats such as VRT can point at other files.
+DRIVERS = ["GTiff", "JPEG", "PNG", "JP2OpenJPEG", "BMP", "GIF", "WEBP"]
+# An A0 sheet at 600 dpi has 558 million pixels.
+MOST_PIXELS = 600_000_000
+STRIP_PX = 1024
+
+warnings.filterwarnings("ignore", category=NotGeoreferencedWarning)
+
+
+def find_scans(paths: Iterable[Path]) -> list[Path]:
+    """The files named, and the scans directly inside the folders named."""
+    scans = []
+    for path in paths:
+        if not path.is_dir():
+            scans.append(path)
+            continue
+        inside = sorted(
+            file for file in path.iterdir()
+            if file.suffix.lower() in SCAN_SUFFIXES and not file.name.startswith(".")
+        )  # fmt: skip
+        if not inside:
+            raise BadFile(path, f"holds no scans ({', '.join(SCAN_SUFFIXES)})")
+        scans += inside
+    return scans
+
+
+@contextmanager
+def open_scan(path: Path) -> Iterator["Scan"]:
+    if not path.is_file():
+        raise BadFile(path, "does not exist")
+    with rasterio.Env(GDAL_CACHEMAX=512 << 20):
+        try:
+            dataset = DatasetReader(path.resolve(), driver=DRIVERS)
+        except RasterioError as error:
+            cause = "is not a picture that can be read" if path.stat().st_size else "is empty"
+            raise BadFile(path, cause) from error
+        with dataset:
+            if dataset.width * dataset.height > MOST_PIXELS:
+                size = f"{dataset.width:,} x {dataset.height:,}"
+                raise BadFile(path, f"has {size} pixels, and the limit is {MOST_PIXELS // 10**6} million")
+            yield Scan(path, dataset)
+
+
+class Scan:
+    def __init__(self, path: Path, dataset: DatasetReader) -> None:
+        self.path, self.dataset = path, dataset
+        self.width: int = dataset.width
+        self.height: int = dataset.height
+
+    @cached_property
+    def georeference(self) -> Georeference:
+        transform, crs = self.dataset.transform, self.dataset.crs
+        control_points, their_crs = self.dataset.gcps
+        if transform.is_identity and len(control_points) >= 3:
+            transform, crs = from_gcps(control_points), their_crs
+        if transform.is_identity or transform.is_degenerate:
+            return Georeference()
+        return Georeference.of(transform, crs.to_wkt(version="WKT2_2019") if crs else None)
+
+    def read(self, left: int, top: int, width: int, height: int) -> Array:
+        """A window that starts on the scan. Past the right and bottom, the last pixels repeat."""
+        window = Window(left, top, min(width, self.width - left), min(height, self.height - top))
+        try:
+            rgb = self._to_rgb(self.dataset.read(window=window))
+        except RasterioError as error:
+            raise BadFile(self.path, "is damaged or cut short") from error
+        return cv2.copyMakeBorder(rgb, 0, height - window.height, 0, width - window.width, cv2.BORDER_REPLICATE)
+
+    def strips(self, height_px: int = STRIP_PX) -> Iterator[tuple[int, Array]]:
+        for top in range(0, self.height, height_px):
+            yield top, self.read(0, top, self.width, min(height_px, self.height - top))
+
+    def opaque(self, shape: tuple[int, int]) -> Array:
+        """Where there is data, reduced to `shape`. A nodata value is ignored: it is often the ink's."""
+        if MaskFlags.per_dataset not in self.dataset.mask_flag_enums[0]:
+            return np.ones(shape, bool)
+        return np.asarray(self.dataset.read_masks(1, out_shape=shape) > 0)
+
+    def _to_rgb(self, bands: Array) -> Array:
+        meanings = self.dataset.colorinterp
+        if meanings[0] == ColorInterp.palette:
+            return self._palette[bands[0]]
+        if bands.dtype != np.uint8 or self._white != 255:
+            bands = np.clip(np.nan_to_num(bands * np.float32(255 / self._white), nan=255) + 0.5, 0, 255)
+            bands = bands.astype(np.uint8)
+        rgb = cv2.merge(list(bands[:3]) if len(bands) >= 3 else [bands[0]] * 3)
+        if meanings[-1] == ColorInterp.alpha and bands[-1].min() < 255:  # lay it on white paper
+            return 255 - cv2.multiply(255 - rgb, cv2.merge([bands[-1]] * 3), scale=1 / 255)
+        return rgb
+
+    @cached_property
+    def _palette(self) -> Array:
+        colours = self.dataset.colormap(1)
+        palette = np.zeros((np.iinfo(self.dataset.dtypes[0]).max + 1, 3), np.uint8)
+        palette[list(colours)] = [colour[:3] for colour in colours.values()]
+        return palette
+
+    @cached_property
+    def _white(self) -> float:
+        """Deep files seldom say how many of their bits they use, so the brightest value decides."""
+        if bits := self.dataset.tags(1, "IMAGE_STRUCTURE").get("NBITS"):
+            return float(2 ** int(bits) - 1)
+        if self.dataset.dtypes[0] == "uint8":
+            return 255
+        sample = self.dataset.read(1, out_shape=(min(self.height, 512), min(self.width, 512)), masked=True)
+        brightest = float(np.nanmax(sample.filled(0)))
+        return next((white for white in (1, 255, 1023, 4095, 65535) if brightest <= white), brightest)

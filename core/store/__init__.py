@@ -1,0 +1,1 @@
+"""The workspace: one SQLite database and each sheet's rasters."""

@@ -1,0 +1,1 @@
+"""The contour graph, its errors and its scores."""

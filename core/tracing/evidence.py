@@ -1,0 +1,81 @@
+"""The network's rasters for a whole sheet, asked in scan pixels."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+import rasterio
+
+from core.topology.graph import ContourGraph
+from core.topology.polylines import Measured
+from models.arrays import Array, unit, values_at
+from models.prediction import COSINE, DETAIL_CELL_PX, DETAIL_CHANNELS, DIRECTION_UNIT, KIND, NUMBER, SINE, TICK, Prediction
+
+
+@dataclass
+class Evidence:
+    prediction: Prediction
+    scale: float  # working pixels per scan pixel
+    stroke_px: float
+    is_from_network: bool = True
+
+    def probability(self, points: Array) -> Array:
+        return values_at(self.prediction.probability, points, 1 / self.scale) / np.float32(255)
+
+    def kind(self, points: Array) -> Array:
+        return self._details(points)[..., KIND]
+
+    def in_number(self, points: Array) -> Array:
+        return self._details(points)[..., NUMBER] / np.float32(255)
+
+    def on_tick(self, points: Array) -> Array:
+        return self._details(points)[..., TICK] / np.float32(255)
+
+    def flow(self, points: Array) -> Array:
+        """Which way contours run, either way along. The vectors are short where it is unclear."""
+        details = self._details(points)
+        return FLOW_OF_BYTES[details[..., COSINE], details[..., SINE]]
+
+    def _details(self, points: Array) -> Array:
+        return values_at(self.prediction.details, points, DETAIL_CELL_PX / self.scale)
+
+    def save(self, folder: Path) -> None:
+        for name, raster in self.prediction._asdict().items():
+            bands = np.moveaxis(np.atleast_3d(raster), 2, 0)
+            count, height, width = bands.shape
+            with rasterio.open(
+                folder / f"{name}.tif", "w", "GTiff", width, height, count, dtype="uint8",
+                compress="zstd", zstd_level=1, tiled=True, interleave="band",
+            ) as file:  # fmt: skip
+                file.write(bands)
+
+
+def load_prediction(folder: Path) -> Prediction:
+    with rasterio.open(folder / "probability.tif") as first, rasterio.open(folder / "details.tif") as second:
+        return Prediction(first.read(1), np.moveaxis(second.read(), 0, 2))
+
+
+def _flow_table() -> Array:
+    cosine, sine = np.indices((2 * DIRECTION_UNIT + 1,) * 2) / DIRECTION_UNIT - 1
+    angle, clarity = np.arctan2(sine, cosine) / 2, np.minimum(np.hypot(cosine, sine), 1)
+    return np.dstack([np.cos(angle) * clarity, np.sin(angle) * clarity]).astype(np.float32)
+
+
+FLOW_OF_BYTES = _flow_table()
+
+
+def evidence_of_lines(graph: ContourGraph, shape_px: tuple[int, int], stroke_px: float) -> Evidence:
+    """Evidence for lines that no network drew: only the flow, spread from the lines themselves."""
+    scale = min(1, 0.7 / stroke_px)
+    rows, columns = (int(side * scale / DETAIL_CELL_PX) + 1 for side in shape_px)
+    points, owners = Measured([stretch.points for stretch in graph.stretches.values()]).every(stroke_px)
+    is_step = owners[1:] == owners[:-1]
+    points, (x, y) = points[1:][is_step], unit(np.diff(points, axis=0)[is_step]).T
+    cells = np.clip((points * scale / DETAIL_CELL_PX).astype(int), 0, (columns - 1, rows - 1))
+    sums = np.zeros((rows, columns, 3), np.float32)
+    sums[cells[:, 1], cells[:, 0]] = np.column_stack([x * x - y * y, 2 * x * y, np.ones(len(x))])
+    spread = cv2.GaussianBlur(sums, (0, 0), 1.2) + 0.2 * cv2.GaussianBlur(sums, (0, 0), 4)
+    details = np.zeros((rows, columns, DETAIL_CHANNELS), np.uint8)
+    details[..., [COSINE, SINE]] = ((spread[..., :2] / (spread[..., 2:] + 1e-4) + 1) * DIRECTION_UNIT).round()
+    return Evidence(Prediction(np.zeros((1, 1), np.uint8), details), scale, stroke_px, is_from_network=False)

@@ -1,0 +1,1 @@
+"""Networks, their training and their synthetic maps. Arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""A seeded generator of scanned maps with exact truth. It does not import torch."""

@@ -1,0 +1,141 @@
+"""Lakes, villages, woods, point symbols and names."""
+
+import numpy as np
+from skimage.measure import find_contours
+
+from models.arrays import Array, resample, values_at
+from models.synthetic import lettering
+from models.synthetic.draft import Draft
+from models.synthetic.plate import BLANK, dashes, rectangle
+from models.synthetic.terrain import CELL_PX
+
+CIRCLE = np.column_stack([f(np.linspace(0, 2 * np.pi, 13)) for f in (np.cos, np.sin)])
+SYMBOLS = (
+    [CIRCLE],
+    [CIRCLE],
+    [CIRCLE * 0.1],
+    [CIRCLE * 0.7, np.array([[0, 0.7], [0, 2], [1, 2]])],
+    [np.array([[-1, 0], [1, 0]]), np.array([[0, -1], [0, 1]])],
+    [np.array([[-1, 1], [0, -1], [1, 1], [-1, 1]])],
+    [np.array([[x, 0], [1.5 * x, abs(x) - 1.5]]) for x in (-1, -0.4, 0.4, 1)],
+    [np.array([[-3, 0], [3, 0]]), np.array([[-2, 1], [2, 1]])],
+    [CIRCLE[6:]],
+)
+
+
+def _outlines(field: Array, level: float) -> list[Array]:
+    return [(cells[:, ::-1] + 0.5) * CELL_PX for cells in find_contours(field, level)]
+
+
+def draw_lakes(draft: Draft) -> None:
+    dice, heights = draft.dice, draft.terrain.heights
+    if not dice.chance(0.08 if draft.style.is_monochrome else 0.28):
+        return
+    if dice.chance(0.3):  # a river with two banks
+        ground = np.abs(dice.field(heights.shape, 140) + 0.1 * dice.field(heights.shape, 18))
+    else:
+        ponds = dice.field(heights.shape, dice.log_uniform(10, 40))
+        ground = heights + dice.uniform(0, 1.5) * ponds
+    level = float(np.quantile(ground, dice.uniform(0.02, 0.22)))
+    draft.no_contours[ground < level] = 1
+    draft.plates["lake"].cover(ground < level)
+    shore_plate = draft.plates[dice.pick(["water", "water", "black"])]
+    shore_plate.stroke(_outlines(ground, level), draft.pen_px())
+    if dice.chance(0.15):  # water-lining
+        for depth_px in (4, 9, 16):
+            shore = _outlines(ground, level - depth_px / draft.style.spacing_px)
+            draft.plates["water"].stroke(shore, 0.9)
+
+
+def draw_villages(draft: Draft) -> None:
+    dice = draft.dice
+    for centre in draft.places(draft.count(0.35)):
+        heading, block_px = dice.heading(), dice.log_uniform(11, 45)
+        radius_px, street_px = dice.uniform(25, 110), dice.uniform(2.5, 7)
+        filling = dice.pick(["relief", "relief", "fill", "black", None, None])
+        outline_plate, hides_contours = draft.plate_for_detail("black"), dice.chance(0.6)
+        steps = np.arange(-radius_px, radius_px, block_px)
+        for offset in np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2):
+            if np.hypot(*offset) > radius_px * dice.uniform(0.5, 1.1):
+                continue
+            middle = centre + offset[0] * heading + offset[1] * heading[::-1] * (-1, 1)
+            block = rectangle(middle, heading, block_px - street_px, block_px - street_px)
+            block[:4] += dice.normal(0, block_px * 0.05, (4, 2))
+            block[4] = block[0]
+            if hides_contours or filling in ("relief", "black"):
+                draft.end_contours_in(rectangle(middle, heading, block_px, block_px))
+            if filling:
+                draft.plates[filling].fill([block])
+            outline_plate.stroke([block], draft.style.stroke_px * 0.7)
+            houses = middle + dice.uniform(-0.35, 0.35, (dice.integers(0, 5), 2)) * block_px
+            draft.plates["black"].fill(rectangle(house, heading, 5, 3.5) for house in houses)
+
+
+def draw_cover(draft: Draft) -> None:
+    """Woods, marsh and sand: tints, dotted edges and scattered signs."""
+    dice, shape = draft.dice, draft.terrain.heights.shape
+    for _ in range(dice.pick([0, 1, 1, 2])):
+        density = dice.field(shape, dice.log_uniform(20, 110)) + 0.25 * dice.field(shape, 9)
+        level = dice.uniform(-0.8, 1.2)
+        if dice.chance(0.75):
+            draft.plates[dice.pick(["wood"] * 5 + ["fill", "lake"])].cover(density > level)
+        if dice.chance(0.35):
+            width_px = draft.pen_px()
+            edges = _outlines(density, level)
+            if draft.style.is_monochrome or dice.chance(0.75):
+                pattern = [dice.pick([0.5, 0.5, 4]), width_px + dice.uniform(2, 6)]
+                edges = [dot for edge in edges for dot in dashes(edge, pattern)]
+            draft.plates["black"].stroke(edges, width_px)
+        if dice.chance(0.5):
+            is_stipple = dice.chance(0.4)
+            places = draft.places(draft.count(dice.log_uniform(300, 2500) if is_stipple else 110))
+            places = places[values_at(density, places, CELL_PX) > level]
+            plate = draft.plate_for_detail("black", "black", "water", "relief")
+            if is_stipple:
+                plate.dots(places, dice.uniform(1, 2.4))
+            else:
+                size_px = dice.uniform(1.8, 4)
+                for part in dice.pick(SYMBOLS):
+                    plate.stroke(places[:, None] + part * size_px, dice.uniform(0.8, 1.5))
+
+
+def draw_symbols(draft: Draft) -> None:
+    dice = draft.dice
+    for place in draft.places(draft.count(7)):
+        plate = draft.plate_for_detail("black", "black", "black", "water", "red")
+        if dice.chance(0.04):  # a route number
+            radius_px = dice.uniform(9, 28)
+            angles = np.linspace(0, 2 * np.pi, 40)
+            plate.stroke([place + radius_px * np.column_stack([np.cos(angles), np.sin(angles)])], draft.pen_px())
+            number = lettering.picture(str(dice.integers(1, 99)), lettering.pick_font(dice, draft.fonts))
+            plate.stamp(number, place, np.array([1.0, 0.0]), radius_px * 0.8)
+        elif dice.chance(0.06):  # a large, hatched building
+            hall = rectangle(place, dice.heading(), dice.uniform(20, 70), dice.uniform(12, 30))
+            pitch_px = dice.uniform(4, 7)
+            top, bottom = (resample(side, pitch_px) for side in (hall[[0, 3]], hall[[1, 2]]))
+            plate.stroke([hall, *map(np.stack, zip(top[2:], bottom, strict=False))], draft.pen_px())
+        elif dice.chance(0.4):
+            house = rectangle(place, dice.heading(), dice.uniform(4, 22), dice.uniform(4, 12))
+            plate.stroke([house], draft.pen_px())
+            plate.fill([house] if dice.chance(0.7) else [])
+        else:
+            size_px = dice.log_uniform(2, 7)
+            plate.stroke([place + part * size_px for part in dice.pick(SYMBOLS)], draft.pen_px())
+
+
+def draw_names(draft: Draft) -> None:
+    dice = draft.dice
+    for place in draft.places(draft.count(3.5)):
+        font = lettering.pick_font(dice, draft.fonts)
+        height_px = dice.log_uniform(8, dice.pick([18, 28, 55]))
+        if dice.chance(0.35):
+            picture = lettering.picture(f"{dice.uniform(10, 2000):.{dice.integers(2)}f}", font)
+        else:
+            picture = lettering.word(dice, font)
+        heading = np.array([1.0, 0.0]) if dice.chance(0.6) else dice.heading()
+        if dice.chance(0.15):
+            length_px = min(height_px * picture.shape[1] / picture.shape[0], 70)
+            halo = rectangle(place, heading, length_px, min(height_px, 18))
+            draft.plates["relief"].fill([halo], BLANK)
+        plate = draft.plate_for_detail("black", "black", "black", "black", "water", "red")
+        plate.stamp(picture, place, heading, height_px)

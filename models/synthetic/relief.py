@@ -1,0 +1,147 @@
+"""Contours, with their numbers and slope ticks, and the truth about them."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from skimage.measure import find_contours
+
+from models.arrays import Array, Kind, distances_along, unit, values_at
+from models.synthetic import lettering
+from models.synthetic.draft import Draft
+from models.synthetic.plate import BLANK, dashes, pieces, rectangle
+from models.synthetic.terrain import CELL_PX
+
+
+@dataclass
+class TrueContour:
+    """It runs on through numbers, dashes and damage."""
+
+    points: Array
+    kind: Kind
+    elevation: float
+
+
+@dataclass
+class Relief:
+    contours: list[TrueContour] = field(default_factory=list)
+    number_boxes: list[Array] = field(default_factory=list)
+    ticks: list[Array] = field(default_factory=list)  # from the contour, downhill
+
+
+def trace_contours(draft: Draft) -> list[TrueContour]:
+    dice, style, terrain = draft.dice, draft.style, draft.terrain
+    interval = dice.pick([1, 2, 5, 10, 20, 50])
+    lowest = int(terrain.heights.min()) - 1
+    datum = 5 * (int(dice.integers(2, 60)) - lowest // 5)
+    index_every = dice.pick([4, 5, 5, 5, 5, 5, 10, 0])
+    has_intermediates, thins_out_on_cliffs = dice.chance(0.5), dice.chance(0.3)
+    roomy_px = max(style.spacing_px * dice.uniform(0.9, 2.2), 6 * style.stroke_px)
+    shortest_px = 9 + 6 * style.stroke_px
+    contours = []
+    for level in np.arange(lowest, terrain.heights.max(), 0.5 if has_intermediates else 1):
+        kind: Kind = "regular"
+        if level % 1:
+            kind = "intermediate"
+        elif style.has_form_lines:
+            kind = "form"
+        elif index_every and (level + datum) % index_every == 0:
+            kind = "index"
+        for cells in find_contours(terrain.heights, level):
+            line = (cells[:, ::-1] + 0.5) * CELL_PX
+            kept = values_at(draft.no_contours, line, CELL_PX) == 0
+            least_px = shortest_px
+            if kind == "intermediate":
+                kept &= _smoothed(terrain.spacing_px(line) > roomy_px)
+                least_px *= 2.5
+            elif kind != "index" and thins_out_on_cliffs:
+                kept &= _smoothed(terrain.spacing_px(line) > style.stroke_px * 1.3 + 0.8)
+            contours += [
+                TrueContour(piece, kind, float((level + datum) * interval))
+                for piece in pieces(line, kept)
+                if distances_along(piece)[-1] > least_px
+            ]
+    return contours
+
+
+def _smoothed(flags: Array) -> Array:
+    return np.convolve(np.pad(flags, 7, "edge"), np.ones(15), "valid") > 7
+
+
+def draw_relief(draft: Draft, contours: list[TrueContour]) -> Relief:
+    dice, style, plate = draft.dice, draft.style, draft.plates["relief"]
+    relief = Relief(contours)
+    dash_px = style.stroke_px * dice.log_uniform(3, 16) + 3
+    gap_px = style.stroke_px * dice.uniform(1.5, 3) + dice.uniform(1, 4)
+    thinning = dice.uniform(0.65, 1)
+    for contour in contours:
+        lines, width_px = [contour.points], style.stroke_px * dice.uniform(0.92, 1.08)
+        if contour.kind == "index":
+            width_px = style.index_stroke_px
+        elif contour.kind == "intermediate":
+            lines, width_px = dashes(contour.points, [dash_px, gap_px]), width_px * thinning
+        elif contour.kind == "form":
+            pattern = np.column_stack([dice.uniform(8, 50, 6), dice.uniform(1, 5, 6) + width_px])
+            lines = dashes(contour.points, pattern.ravel())
+        plate.stroke(lines, width_px)
+    if contours:
+        _break_strokes(draft, contours)
+        relief.ticks = _draw_ticks(draft, contours)
+        relief.number_boxes = _draw_numbers(draft, contours)
+    return relief
+
+
+def _break_strokes(draft: Draft, contours: list[TrueContour]) -> None:
+    """Flaked ink."""
+    dice = draft.dice
+    for _ in range(draft.count(25 * draft.style.wear**2)):
+        line = dice.pick(contours).points
+        start = dice.integers(len(line) - 1)
+        stretch = line[start : start + int(dice.log_uniform(2, 9))]
+        tone = int(dice.pick([BLANK, BLANK, 70]))
+        draft.plates["relief"].stroke([stretch], draft.style.index_stroke_px + 0.7, tone)
+
+
+def _draw_ticks(draft: Draft, contours: list[TrueContour]) -> list[Array]:
+    dice, style = draft.dice, draft.style
+    if dice.chance(0.45):
+        return []
+    feet = [dice.pick(list(dice.pick(contours).points[::5])) for _ in range(draft.count(7) + 1)]
+    for contour in contours:
+        if len(contour.points) < 120 and dice.chance(0.06):  # a hollow, ticked all round
+            feet += list(contour.points[::7])
+    length_px = style.stroke_px * dice.uniform(1.8, 3.5) + dice.uniform(2, 4)
+    starts = np.array(feet)
+    starts = starts[draft.terrain.spacing_px(starts) > length_px * 1.2]
+    ticks = list(np.stack([starts, starts + length_px * draft.terrain.downhill(starts)], axis=1))
+    draft.plates["relief"].stroke(ticks, style.stroke_px * dice.uniform(0.7, 1))
+    return ticks
+
+
+def _draw_numbers(draft: Draft, contours: list[TrueContour]) -> list[Array]:
+    dice, style = draft.dice, draft.style
+    font = lettering.pick_font(dice, draft.fonts)
+    height_px = 4 + style.stroke_px * dice.log_uniform(2.2, 9)
+    margin_px = height_px * dice.uniform(0.1, 0.9)
+    clears_neighbours = dice.chance(0.4)
+    ink = "black" if dice.chance(0.08) else "relief"
+    candidates = contours + 4 * [contour for contour in contours if contour.kind == "index"]
+    boxes: list[Array] = []
+    for _ in range(draft.count(min(7, 70 / style.spacing_px)) + 1):
+        contour = dice.pick(candidates)
+        picture = lettering.picture(f"{contour.elevation:g}", font)
+        length_px = height_px * picture.shape[1] / picture.shape[0]
+        along = distances_along(contour.points)
+        middle_px = dice.uniform(0, along[-1])
+        gap = contour.points[np.abs(along - middle_px) < length_px / 2 + margin_px]
+        if len(gap) < 3 or np.hypot(*(gap[-1] - gap[0])) < 0.88 * (length_px + 2 * margin_px):
+            continue
+        centre, heading = gap.mean(axis=0), unit(gap[-1] - gap[0]) * dice.pick([-1, 1])
+        if any(np.hypot(*(centre - box[:4].mean(axis=0))) < length_px * 1.3 for box in boxes):
+            continue
+        box = rectangle(centre, heading, length_px + 2, height_px + 2)
+        draft.plates["relief"].stroke([gap], style.index_stroke_px + 1, BLANK)
+        if clears_neighbours:
+            draft.blank_out(box, ["relief"])
+        draft.plates[ink].stamp(picture, centre, heading, height_px)
+        boxes.append(box)
+    return boxes

@@ -1,0 +1,81 @@
+"""One whole synthetic sheet."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from models.arrays import Array, values_at
+from models.synthetic import areas, linework
+from models.synthetic.chance import Dice
+from models.synthetic.collar import draw_collar
+from models.synthetic.damage import print_sheet, scan_sheet
+from models.synthetic.draft import Draft
+from models.synthetic.plate import Plate, pieces
+from models.synthetic.relief import Relief, draw_relief, trace_contours
+from models.synthetic.style import Style, random_style
+from models.synthetic.terrain import Terrain, load_elevation_models, make_terrain
+
+
+@dataclass(frozen=True)
+class Materials:
+    """Optional inputs. Without them the ground is procedural and the font is Pillow's own."""
+
+    elevation_models: Sequence[Array] = ()
+    fonts: Sequence[Path] = ()
+
+    @classmethod
+    def from_folders(cls, terrain: Path | None, fonts: Sequence[Path] | None) -> "Materials":
+        files = sorted(font for folder in fonts or [] for font in folder.glob("*.[ot]tf"))
+        return cls(load_elevation_models(terrain) if terrain else (), files)
+
+
+@dataclass
+class SyntheticSheet:
+    image: Array
+    relief: Relief
+    terrain: Terrain
+    style: Style
+
+
+def draw_sheet(
+    seed: int, shape_px: tuple[int, int], materials: Materials | None = None, style: Style | None = None
+) -> SyntheticSheet:
+    """Draw a sheet whose height and width are even."""
+    dice, materials = Dice(seed), materials or Materials()
+    style = style or random_style(dice)
+    terrain = make_terrain(dice, shape_px, style.spacing_px, materials.elevation_models)
+    draft = Draft(dice, style, terrain, materials.fonts)
+
+    areas.draw_lakes(draft)
+    areas.draw_villages(draft)
+    relief = draw_relief(draft, trace_contours(draft) if style.has_contours else [])
+    if not style.has_contours and dice.chance(0.7):
+        linework.draw_hachures(draft)
+    for draw in (
+        linework.draw_scarps, linework.draw_streams, linework.draw_roads, linework.draw_lookalikes,
+        linework.draw_grids, areas.draw_cover, areas.draw_symbols, areas.draw_names,
+    ):  # fmt: skip
+        draw(draft)
+    margin = Plate(shape_px)
+    if style.has_collar:
+        margin.fill([draw_collar(draft)])
+        relief = _outside(relief, margin.coverage() > 0.5)
+    sheet = print_sheet(draft)
+    if style.has_collar and dice.chance(0.25):  # the black wedge of a warped scan
+        sheet = sheet * cv2.merge([1 - margin.coverage()] * 3)
+    return SyntheticSheet(scan_sheet(dice, sheet, style.stroke_px, style.is_monochrome), relief, terrain, style)
+
+
+def _outside(relief: Relief, hidden: Array) -> Relief:
+    def visible(shapes: list[Array]) -> list[Array]:
+        return [shape for shape in shapes if not np.any(values_at(hidden, shape))]
+
+    contours = [
+        replace(contour, points=piece)
+        for contour in relief.contours
+        for piece in pieces(contour.points, ~values_at(hidden, contour.points))
+    ]
+    return Relief(contours, visible(relief.number_boxes), visible(relief.ticks))

@@ -1,0 +1,134 @@
+"""Ground to draw: procedural, or cut from elevation models."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from scipy.ndimage import distance_transform_edt, gaussian_filter1d
+
+from models.arrays import Array, unit, values_at
+from models.synthetic.chance import Dice
+
+CELL_PX = 2
+
+
+@dataclass
+class Terrain:
+    """Heights in contour intervals, so that contours lie on whole numbers."""
+
+    heights: Array
+    gradient: Array  # intervals per pixel, as (x, y)
+    valleys: list[Array]  # their floors, where they are known
+
+    def spacing_px(self, points: Array) -> Array:
+        return 1 / np.maximum(np.hypot(*values_at(self.gradient, points, CELL_PX).T), 1e-4)
+
+    def downhill(self, points: Array) -> Array:
+        return -unit(values_at(self.gradient, points, CELL_PX))
+
+    def streams(self, springs: Array, steps: int) -> list[Array]:
+        """Follow the slope down from each spring; momentum keeps a stream on its valley floor."""
+        path, flow = [springs], self.downhill(springs)
+        for _ in range(steps):
+            flow = 0.6 * flow + 0.4 * self.downhill(path[-1])
+            path.append(path[-1] + 4 * flow)
+        return list(gaussian_filter1d(np.stack(path, axis=1), 1.2, axis=1, mode="nearest"))
+
+
+def load_elevation_models(folder: Path) -> list[Array]:
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)  # it warns of each geo tag
+    models = []
+    for path in sorted(folder.glob("*.tif")):
+        heights = np.asarray(cv2.imread(str(path), cv2.IMREAD_UNCHANGED), np.float32)
+        void = ~(np.abs(heights) < 9000)
+        nearest = distance_transform_edt(void, return_distances=False, return_indices=True)
+        models.append(heights[tuple(nearest)])
+    return models
+
+
+def make_terrain(
+    dice: Dice, shape_px: tuple[int, int], spacing_px: float, elevation_models: Sequence[Array]
+) -> Terrain:
+    """Ground whose steeper slopes have contours `spacing_px` apart."""
+    shape = (shape_px[0] // CELL_PX, shape_px[1] // CELL_PX)
+    valleys: list[Array] = []
+    if dice.chance(0.35):
+        heights, valleys = _erode(dice, shape, spacing_px)
+    elif elevation_models and dice.chance(0.5):
+        heights = _cut_from_model(dice, shape, dice.pick(elevation_models))
+    else:
+        heights = _invent(dice, shape, spacing_px)
+    heights = (heights - heights.mean()) / (heights.std() + 1e-6)
+    if dice.chance(0.2):  # a cliff band
+        heights += dice.uniform(0.1, 0.4) * np.tanh((heights - dice.normal()) / 0.12)
+    if dice.chance(0.15):  # a plain at the foot of the hills
+        heights = np.logaddexp(4 * heights, dice.normal(0, 2)) / 4 + 0.06 * heights
+    gradient = np.dstack(np.gradient(heights, CELL_PX)[::-1])
+    steep = np.quantile(np.hypot(gradient[::3, ::3, 0], gradient[::3, ::3, 1]), 0.8)
+    scale = np.float32(1 / (max(steep, 1e-4) * spacing_px))
+    return Terrain(heights * scale + dice.uniform(0, 5), gradient * scale, valleys)
+
+
+def _cut_from_model(dice: Dice, shape: tuple[int, int], model: Array) -> Array:
+    zoom = dice.log_uniform(1.2, 9)
+    cos, sin = dice.heading() / zoom
+    left, top = dice.uniform(0.2, 0.8, 2) * model.shape[::-1]
+    placement = np.array([[cos, -sin, left], [sin, cos, top]])
+    flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+    cut = cv2.warpAffine(model, placement, shape[::-1], flags=flags, borderMode=cv2.BORDER_REFLECT)
+    return cv2.GaussianBlur(cut, (0, 0), zoom * dice.uniform(0.4, 1.1))
+
+
+def _erode(dice: Dice, shape: tuple[int, int], spacing_px: float) -> tuple[Array, list[Array]]:
+    """A slope cut by branching valleys with sharp floors, between round spurs."""
+    uphill = dice.heading()
+    apart = max(dice.log_uniform(10, 90), spacing_px * dice.uniform(0.8, 2))
+    reach, step = np.hypot(*shape), max(apart / 6, 2.5)
+    free, valleys = np.ones(shape, np.uint8), []
+    # Each valley runs down from a spring until it meets an older one.
+    for spring in dice.uniform(0, 1, (int(2 * shape[0] * shape[1] / apart**2) + 2, 2)) * shape[::-1]:
+        left, top = np.maximum(spring - apart * 0.45, 0).astype(int)
+        if not free[top : int(top + apart * 0.9), left : int(left + apart * 0.9)].all():
+            continue
+        turns = dice.normal(0, 0.55) + 0.35 * dice.field((1, int(reach / step)), 4)[0]
+        angles = np.arctan2(-uphill[1], -uphill[0]) + np.clip(turns, -1.2, 1.2)
+        path = spring + np.cumsum(step * np.column_stack([np.cos(angles), np.sin(angles)]), axis=0)
+        met = np.flatnonzero(values_at(cv2.erode(free, np.ones((3, 3))), path) == 0)
+        path = path[: met[0] + 2] if len(met) else path
+        cv2.polylines(free, [((path - 0.5) * 16).astype(np.int32)], False, 0, 1, cv2.LINE_8, 4)
+        valleys.append(path * CELL_PX)
+    distance = cv2.GaussianBlur(cv2.distanceTransform(free, cv2.DIST_L2, 0), (0, 0), 0.6)
+    distance = np.minimum(distance, reach)
+    rounded = cv2.GaussianBlur(distance, (0, 0), min(apart / 7, 12))
+    distance += (rounded - distance) * np.tanh(distance * 5 / apart) ** 2
+    sides = apart * np.tanh(distance / (apart * dice.uniform(0.4, 1.5)))
+    rows, columns = np.indices(shape, np.float32)
+    heights = columns * uphill[0] + rows * uphill[1] + dice.uniform(0.6, 3) * sides
+    heights += 14 * dice.field(shape, 60) + dice.uniform(0, 1.5) * dice.field(shape, 9)
+    return heights.astype(np.float32), valleys
+
+
+def _invent(dice: Dice, shape: tuple[int, int], spacing_px: float) -> Array:
+    rows, columns = np.indices(shape, np.float32)
+    tilt = dice.heading().astype(np.float32)
+    downslope = columns * tilt[0] + rows * tilt[1]
+    heights = downslope * dice.uniform(0, 1.6)
+    cell, slope = dice.uniform(50, 130), 1.0
+    finest, fading = dice.log_uniform(4, 30), dice.uniform(0.45, 0.85)
+    while cell > finest:
+        heights += slope * cell * 0.6 * dice.field(shape, cell)
+        cell, slope = cell / 2.1, slope * fading
+    for _ in range(dice.integers(0, 3)):
+        # The zero lines of a noise field make sharp valleys; stretched, they run down the slope.
+        cell = max(dice.log_uniform(7, 70), spacing_px * 0.5)
+        stretch = dice.uniform(1, 4)
+        across = rows * tilt[0] - columns * tilt[1] + 0.2 * cell * dice.field(shape, cell * 1.3)
+        noise = cv2.remap(
+            dice.field(shape, cell), across, downslope / stretch, cv2.INTER_LINEAR,
+            borderMode=cv2.BORDER_REFLECT,
+        )  # fmt: skip
+        depth = np.clip(0.7 + 0.5 * dice.field(shape, 80), 0, None) * dice.uniform(0.25, 0.9)
+        heights += depth * cell * 0.6 * np.tanh(1.4 * np.abs(noise))
+    return cv2.GaussianBlur(heights, (0, 0), dice.log_uniform(0.5, 2.5))

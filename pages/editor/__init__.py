@@ -1,0 +1,1 @@
+"""The Review map: its Folium page, its scripts and its routes."""

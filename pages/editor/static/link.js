@@ -1,0 +1,63 @@
+// The connection to the server. Actions are kept, and resent, until the server acknowledges them.
+
+const POLL_MS = 2500;
+const RETRY_MS = 700;
+
+export class Link extends EventTarget {
+  #isBusy = false;
+  #isDue = false;
+  #timer;
+
+  constructor(url) {
+    super();
+    this.url = url;
+    this.isOnline = true;
+    // Kept in the tab's storage, so that a reload while offline loses nothing.
+    this.pending = JSON.parse(sessionStorage.getItem(url) ?? "[]");
+    this.describeView = () => ({});
+  }
+
+  send(action) {
+    this.pending.push({ ...action, key: crypto.randomUUID() });
+    this.#keep();
+    this.sync();
+  }
+
+  async sync() {
+    this.#isDue = true;
+    if (this.#isBusy) return;
+    clearTimeout(this.#timer);
+    this.#isBusy = true;
+    while (this.#isDue) {
+      this.#isDue = false;
+      await this.#exchange();
+    }
+    this.#isBusy = false;
+    this.#timer = setTimeout(() => this.sync(), this.isOnline ? POLL_MS : RETRY_MS);
+  }
+
+  async query(name, parameters = {}) {
+    const response = await fetch(`${this.url}/query/${name}?${new URLSearchParams(parameters)}`);
+    const reply = await response.json();
+    if (!response.ok) throw new Error(reply.problem);
+    return reply;
+  }
+
+  async #exchange() {
+    const actions = [...this.pending];
+    const view = this.describeView();
+    const body = JSON.stringify({ actions, ...view });
+    const reply = await fetch(`${this.url}/exchange`, { method: "POST", body })
+      .then((response) => response.json())
+      .catch(() => null);
+    this.isOnline = reply !== null;
+    if (reply) this.pending.splice(0, actions.length);
+    this.#keep();
+    if (reply) this.dispatchEvent(new CustomEvent("reply", { detail: { reply, actions, view } }));
+  }
+
+  #keep() {
+    sessionStorage.setItem(this.url, JSON.stringify(this.pending));
+    this.dispatchEvent(new Event("status"));
+  }
+}

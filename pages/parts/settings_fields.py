@@ -1,0 +1,37 @@
+"""The fields of an extraction's settings."""
+
+import streamlit as st
+
+from core.settings import Settings
+from core.store.models import model_names
+from core.topology.errors import Rules
+from pages.common import workspace
+
+SCALES = (None, 0.25, 1 / 3, 0.5, 2 / 3, 1.0, 4 / 3, 2.0)
+METHODS = {
+    ("ridges", True): "Trace, and fix what is certain",
+    ("ridges", False): "Trace only",
+    ("paper", True): "The contour paper's method",
+}
+
+
+def extraction_fields(start: Settings, key: str) -> Settings:
+    models = list(dict.fromkeys([*model_names(workspace()), start.model]))
+    scales = list(dict.fromkeys([*SCALES, start.scale]))
+    left, right = st.columns(2)
+    model = left.selectbox("Model", models, models.index(start.model), key=f"{key}-model")
+    scale = right.selectbox(
+        "Working size", scales, scales.index(start.scale), lambda scale: f"{scale:.0%}" if scale else "Automatic",
+        key=f"{key}-scale", help="Enlarge scans with very close contours; reduce those with thick ones.",
+    )  # fmt: skip
+    method = (start.vectorizer, start.repair or start.vectorizer == "paper")
+    vectorizer, repair = st.selectbox("Method", METHODS, list(METHODS).index(method), METHODS.__getitem__, key=f"{key}-method")
+    return start.model_copy(update={"model": model, "scale": scale, "vectorizer": vectorizer, "repair": repair})
+
+
+def rule_fields(start: Rules, key: str) -> Rules:
+    labels = {"group_m": "Group errors within, m", "border_m": "Ignore a border of, m", "truth_end_m": "Near a true end, m"}
+    return Rules(**{
+        name: column.number_input(label, 0.0, value=float(getattr(start, name)), step=5.0, key=f"{key}-{name}")
+        for (name, label), column in zip(labels.items(), st.columns(3), strict=True)
+    })  # fmt: skip
