@@ -11,6 +11,7 @@ from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
+from typer.core import TyperCommand
 
 # Installed, this folder is a package; on the path, its modules import as they do in a checkout.
 HERE = Path(__file__).resolve().parent
@@ -19,7 +20,9 @@ sys.path.insert(0, str(HERE))
 from core.problems import BadFile, Problem  # noqa: E402
 from core.progress import Progress  # noqa: E402
 
-commands = typer.Typer(help="Turn scanned topographic maps into clean contour lines.", no_args_is_help=True, add_completion=False)
+commands = typer.Typer(
+    help="Turn scanned topographic maps into clean contour lines.", no_args_is_help=True, add_completion=False
+)
 
 
 class Vectorizer(StrEnum):
@@ -28,16 +31,22 @@ class Vectorizer(StrEnum):
 
 
 Scans = Annotated[list[Path], Argument(metavar="SCAN...", help="Scans, or folders of them.")]
-WorkspaceFolder = Annotated[Path | None, Option("--workspace", help="By default $CONTOURDESK_WORKSPACE, else ~/contourdesk.")]
+WorkspaceFolder = Annotated[
+    Path | None, Option("--workspace", help="By default $CONTOURDESK_WORKSPACE, else ~/contourdesk.")
+]
 Truth = Annotated[Path | None, Option(help="Correct contours to compare with.")]
 Model = Annotated[str | None, Option(metavar="NAME|FILE", help="A model of the workspace, 'shipped', or a file.")]
 Device = Annotated[str, Option(help="auto, cpu, cuda or mps.")]
 Method = Annotated[Vectorizer | None, Option(help="'paper' is the contour paper's method, with no repair.")]
-Repair = Annotated[bool | None, Option("--repair/--no-repair", help="Make the fixes that are nearly certain. On by default.")]
+Repair = Annotated[
+    bool | None, Option("--repair/--no-repair", help="Make the fixes that are nearly certain. On by default.")
+]
 Scale = Annotated[float | None, Option(min=0.2, max=3, help="Resize by this before tracing. Found by default.")]
 Neatline = Annotated[str | None, Option(metavar="'X,Y X,Y ...'", help="The map's corners in pixels. Found by default.")]
 Ink = Annotated[str | None, Option(metavar="'X,Y X,Y ...'", help="Pixels on contours, where their ink is ambiguous.")]
-Metres = Annotated[float | None, Option(min=0, rich_help_panel="Error rules, in ground metres (10, 25 and 15 by default)")]
+Metres = Annotated[
+    float | None, Option(min=0, rich_help_panel="Error rules, in ground metres (10, 25 and 15 by default)")
+]
 
 
 @commands.command()
@@ -86,9 +95,16 @@ def extract(
     from core.store.workspace import Workspace
 
     settings = Settings().changed(
-        model=model, device=device, vectorizer=vectorizer, repair=repair, scale=scale,
-        neatline=neatline, ink_points=ink, group_m=group_m, border_m=border_m,
-    )  # fmt: skip
+        model=model,
+        device=device,
+        vectorizer=vectorizer,
+        repair=repair,
+        scale=scale,
+        neatline=neatline,
+        ink_points=ink,
+        group_m=group_m,
+        border_m=border_m,
+    )
     files = find_scans(scans)
     targets = output_paths([file.stem for file in files], out)
     is_named = settings.model != SHIPPED_MODEL and not Path(settings.model).is_file()
@@ -128,9 +144,17 @@ def add(
 
     files, opened = find_scans(scans), Workspace(workspace)
     settings = settings_of(opened, series).changed(
-        model=model, device=device, vectorizer=vectorizer, repair=repair, scale=scale,
-        neatline=neatline, ink_points=ink, group_m=group_m, border_m=border_m, truth_end_m=truth_end_m,
-    )  # fmt: skip
+        model=model,
+        device=device,
+        vectorizer=vectorizer,
+        repair=repair,
+        scale=scale,
+        neatline=neatline,
+        ink_points=ink,
+        group_m=group_m,
+        border_m=border_m,
+        truth_end_m=truth_end_m,
+    )
 
     def work(index: int, progress: Progress) -> str:
         sheet = add_sheet(opened, files[index], settings, truth, lines, series, progress)
@@ -194,12 +218,22 @@ def export(
     _for_each([sheet.name for sheet in sheets], work)
 
 
-@commands.command()
+class TakingPairs(TyperCommand):
+    """Typer has no annotation for an option that repeats and takes two values each time."""
+
+    def parse_args(self, context: Any, arguments: list[str]) -> list[str]:
+        spelled_out = []
+        for index, argument in enumerate(arguments):
+            is_truth = index > 1 and arguments[index - 2] == "--pair" and not argument.startswith("--")
+            spelled_out += ["--pair", argument] if is_truth else [argument]
+        return super().parse_args(context, spelled_out)
+
+
+@commands.command(cls=TakingPairs)
 def train(
     out: Annotated[Path, Option(help="The .safetensors file to write.")],
     pair: Annotated[
-        list[Any] | None,
-        Option(click_type=(Path, Path), metavar="SCAN TRUTH", help="Learn from these instead of the labels. Repeatable."),
+        list[Path] | None, Option(metavar="SCAN TRUTH", help="Learn from these instead of the labels. Repeatable.")
     ] = None,
     minutes: Annotated[float, Option(min=0.01)] = 5,
     model: Model = None,
@@ -211,9 +245,12 @@ def train(
     from core.store.models import default_model
     from core.store.workspace import Workspace
 
-    opened = Workspace(workspace)
+    files = pair or []
+    if len(files) % 2:
+        raise Problem("Each --pair takes two files: a scan and its truth.")
+    opened, pairs = Workspace(workspace), list(zip(files[::2], files[1::2], strict=True))
     with _progress_bar("Training") as progress:
-        trained = train_model(opened, model or default_model(opened), minutes, progress, pair or [], out, device)
+        trained = train_model(opened, model or default_model(opened), minutes, progress, pairs, out, device)
     typer.echo(f"Wrote {out}. The workspace has it as {trained.name}.")
 
 

@@ -33,8 +33,13 @@ def write_demo(folder: Path) -> tuple[Path, Path]:
     style = Style(
         paper=np.array([0.98, 0.96, 0.9], np.float32),
         inks={name: np.array(colour, np.float32) for name, colour in INKS.items()},
-        stroke_px=2.0, index_stroke_px=3.5, spacing_px=9, clutter=0.6, own_ink_share=0.2, wear=0.6,
-    )  # fmt: skip
+        stroke_px=2.0,
+        index_stroke_px=3.5,
+        spacing_px=9,
+        clutter=0.6,
+        own_ink_share=0.2,
+        wear=0.6,
+    )
     sheet = draw_sheet(SEED, (HEIGHT_PX, WIDTH_PX), style=style)
     georeference = Georeference.of(Affine(1, 0, 500_000, 0, -1, 5_500_000), CRS.from_epsg(32633).to_wkt())
     frame = Frame.of(georeference, shapely.box(0, 0, WIDTH_PX, HEIGHT_PX), style.stroke_px)

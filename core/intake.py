@@ -56,9 +56,17 @@ def add_sheet(
             extraction = extract(scan, predict, settings, part_of(progress, 0, 0.8))
         progress(0.8, "Preparing the map")
         sheet = Sheet(
-            workspace, uuid4().hex, scan_path.stem, f"source{scan_path.suffix.lower()}", scan.width, scan.height,
-            uuid4().hex, series, _footprint(scan), truth is not None,
-        )  # fmt: skip
+            workspace,
+            uuid4().hex,
+            scan_path.stem,
+            f"source{scan_path.suffix.lower()}",
+            scan.width,
+            scan.height,
+            uuid4().hex,
+            series,
+            _footprint(scan),
+            truth is not None,
+        )
         try:
             sheet.folder.mkdir(parents=True)
             shutil.copyfile(scan_path, sheet.source_path)
@@ -113,7 +121,9 @@ def change_settings(sheet: Sheet, settings: Settings) -> None:
             with open_scan(sheet.source_path) as scan:
                 edge = map_edge(scan, settings, [], details.frame.stroke_px)
             details.frame = Frame.of(details.frame.georeference, edge, details.frame.stroke_px)
-        sheet.workspace.write("UPDATE extractions SET details = ? WHERE id = ?", details.model_dump_json(), sheet.extraction_id)
+        sheet.workspace.write(
+            "UPDATE extractions SET details = ? WHERE id = ?", details.model_dump_json(), sheet.extraction_id
+        )
         Desk(sheet.workspace, sheet.id).record_progress()
 
 
@@ -137,7 +147,9 @@ def settings_for(sheet: Sheet) -> Settings:
     shared = settings_of(sheet.workspace, sheet.series)
     if sheet.series is None:
         return own.model_copy(update={"model": shared.model})
-    return shared.model_copy(update={"neatline": own.neatline, "ink_points": own.ink_points, "scale": shared.scale or own.scale})
+    return shared.model_copy(
+        update={"neatline": own.neatline, "ink_points": own.ink_points, "scale": shared.scale or own.scale}
+    )
 
 
 def _imported(scan: Scan, lines_path: Path, settings: Settings) -> Extraction:
@@ -149,7 +161,11 @@ def _imported(scan: Scan, lines_path: Path, settings: Settings) -> Extraction:
 
 def _footprint(scan: Scan) -> str | None:
     corners = scan.georeference.to_degrees(np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * (scan.width, scan.height))
-    return None if corners is None else json.dumps(shapely.orient_polygons(shapely.Polygon(corners), exterior_cw=True).exterior.coords[:])
+    return (
+        None
+        if corners is None
+        else json.dumps(shapely.orient_polygons(shapely.Polygon(corners), exterior_cw=True).exterior.coords[:])
+    )
 
 
 def _prepare(
@@ -171,7 +187,9 @@ def _prepare(
 
 
 def _store(sheet: Sheet, extraction: Extraction, details: ExtractionDetails) -> None:
-    sheet.workspace.write("INSERT INTO extractions VALUES (?, ?, ?)", sheet.extraction_id, sheet.id, details.model_dump_json())
+    sheet.workspace.write(
+        "INSERT INTO extractions VALUES (?, ?, ?)", sheet.extraction_id, sheet.id, details.model_dump_json()
+    )
     sheet.store_delta(Delta(added=extraction.graph.stretches, marked=extraction.graph.marks))
     log.append(sheet, [(edit, None) for edit in extraction.repairs], sheet.extraction_id, "automatic", AUTOMATIC_AUTHOR)
 

@@ -37,9 +37,7 @@ def centreline_mask(shape_px: tuple[int, int], lines: Sequence[Array], width_px:
     return (plate.coverage() * 255).round().astype(np.uint8)
 
 
-def example_from_lines(
-    image: Array, lines: Sequence[Array], trust: Array, kinds: Sequence[Kind] = ()
-) -> Example:
+def example_from_lines(image: Array, lines: Sequence[Array], trust: Array, kinds: Sequence[Kind] = ()) -> Example:
     height, width = image.shape[:2]
     cells = (height // 2, width // 2)
     centreline = centreline_mask((height, width), lines)

@@ -20,7 +20,12 @@ SYNTHETIC_PER_BATCH = 2
 
 
 def finetune(
-    parent: Path, examples: Sequence[Example], seconds: float, device_name: str, out: Path, report: Callable[[float], None]
+    parent: Path,
+    examples: Sequence[Example],
+    seconds: float,
+    device_name: str,
+    out: Path,
+    report: Callable[[float], None],
 ) -> None:
     device, dice = pick_device(device_name), Dice(0)
     trainer = Trainer(load_network(parent, device), peak_rate=2e-4, averaged_steps=20)

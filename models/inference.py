@@ -23,9 +23,12 @@ class Segmenter:
         with fast_precision(self.device):
             outputs = self.network(features[None].permute(0, 3, 1, 2))
         probability = outputs.centreline[0, 0].sigmoid_().mul_(255).round_()
-        details = torch.cat([
-            outputs.kind.max(dim=1, keepdim=True).indices,
-            outputs.direction.clamp(-1, 1).add_(1).mul_(DIRECTION_UNIT).round_(),
-            outputs.signs.sigmoid().mul_(255),
-        ], dim=1)  # fmt: skip
+        details = torch.cat(
+            [
+                outputs.kind.max(dim=1, keepdim=True).indices,
+                outputs.direction.clamp(-1, 1).add_(1).mul_(DIRECTION_UNIT).round_(),
+                outputs.signs.sigmoid().mul_(255),
+            ],
+            dim=1,
+        )
         return Prediction(probability.byte().cpu().numpy(), details[0].permute(1, 2, 0).byte().cpu().numpy())

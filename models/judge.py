@@ -25,7 +25,7 @@ class Judge:
 
     def logits(self, features: Array) -> Array:
         # Beyond what it was trained on, a perceptron would only grow more sure.
-        values = np.clip(features, self.tensors["lowest"], self.tensors["highest"]).astype(np.float32)
+        values: Array = np.clip(features, self.tensors["lowest"], self.tensors["highest"]).astype(np.float32)
         values = (values - self.tensors["mean"]) / self.tensors["spread"]
         for layer in range(LAYERS):
             values = np.maximum(values, 0) if layer else values

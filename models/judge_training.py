@@ -19,9 +19,11 @@ def fit_judge(features: Array, answers: Array) -> Judge:
     torch.manual_seed(0)
     features = features.astype(np.float32)
     tensors = {
-        "mean": features.mean(axis=0), "spread": features.std(axis=0) + np.float32(1e-3),
-        "lowest": features.min(axis=0), "highest": features.max(axis=0),
-    }  # fmt: skip
+        "mean": features.mean(axis=0),
+        "spread": features.std(axis=0) + np.float32(1e-3),
+        "lowest": features.min(axis=0),
+        "highest": features.max(axis=0),
+    }
     inputs = torch.from_numpy((features - tensors["mean"]) / tensors["spread"])
     targets = torch.from_numpy(answers.astype(np.float32))
     layers = [nn.Linear(inputs.shape[1], HIDDEN), nn.Linear(HIDDEN, HIDDEN), nn.Linear(HIDDEN, 1)]
@@ -34,7 +36,7 @@ def fit_judge(features: Array, answers: Array) -> Judge:
         # The noise keeps it from trusting fine distinctions that real maps will not share.
         logits = network(inputs[rows] + 0.1 * torch.randn(BATCH_SIZE, inputs.shape[1]))[:, 0]
         optimizer.zero_grad()
-        nn.functional.binary_cross_entropy_with_logits(logits, targets[rows]).backward()  # type: ignore[no-untyped-call]
+        nn.functional.binary_cross_entropy_with_logits(logits, targets[rows]).backward()
         optimizer.step()
         schedule.step()
     for index, layer in enumerate(layers):

@@ -30,10 +30,15 @@ def fault_loss(per_pixel: Tensor, target: Tensor) -> Tensor:
 
 def _detail_loss(outputs: Outputs, batch: Batch) -> Tensor:
     on_line = batch.kind[:, 0] != UNKNOWN
-    kind = functional.cross_entropy(
-        outputs.kind.permute(0, 2, 3, 1)[on_line], batch.kind[:, 0][on_line].long(),
-        weight=torch.tensor([1.0, 2.0, 4.0, 2.0], device=on_line.device), reduction="sum",
-    ) / on_line.numel()  # fmt: skip
+    kind = (
+        functional.cross_entropy(
+            outputs.kind.permute(0, 2, 3, 1)[on_line],
+            batch.kind[:, 0][on_line].long(),
+            weight=torch.tensor([1.0, 2.0, 4.0, 2.0], device=on_line.device),
+            reduction="sum",
+        )
+        / on_line.numel()
+    )
     direction = batch.direction / 127
     bearing = ((outputs.direction - direction).square() * direction.square().sum(1, keepdim=True)).mean()
     is_sign = (batch.signs == 1).float()

@@ -39,18 +39,22 @@ class ContourNet(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.encoders = nn.ModuleList([
-            _halving(INPUT_CHANNELS, 32, kernel=4),
-            _halving(32, 48, 1),
-            _halving(48, 80, 1, 1),
-            _halving(80, 128, 1, 2, 3, 2, 1),
-        ])  # fmt: skip
+        self.encoders = nn.ModuleList(
+            [
+                _halving(INPUT_CHANNELS, 32, kernel=4),
+                _halving(32, 48, 1),
+                _halving(48, 80, 1, 1),
+                _halving(80, 128, 1, 2, 3, 2, 1),
+            ]
+        )
         self.narrowings = nn.ModuleList([nn.Conv2d(128, 80, 1), nn.Conv2d(80, 48, 1), nn.Conv2d(48, 32, 1)])
-        self.decoders = nn.ModuleList([
-            nn.Sequential(Residual(80), Residual(80)),
-            nn.Sequential(Residual(48), Residual(48)),
-            nn.Sequential(Residual(32), Residual(32)),
-        ])  # fmt: skip
+        self.decoders = nn.ModuleList(
+            [
+                nn.Sequential(Residual(80), Residual(80)),
+                nn.Sequential(Residual(48), Residual(48)),
+                nn.Sequential(Residual(32), Residual(32)),
+            ]
+        )
         self.output_sizes = [DETAIL_CELL_PX**2, len(KINDS), 2, 2]
         self.head = nn.Conv2d(32, sum(self.output_sizes), 1)
 

@@ -35,7 +35,7 @@ def pretrain(
     cv2.setNumThreads(threads)
     chosen = pick_device(device)
     trainer = Trainer(place(ContourNet(), chosen), peak_rate=1.1e-3, averaged_steps=200)
-    stateful = [trainer.network, trainer.average, *trainer.optimizers]
+    stateful: list[torch.nn.Module | torch.optim.Optimizer] = [trainer.network, trainer.average, *trainer.optimizers]
     checkpoint = out.with_suffix(".checkpoint")
     out.parent.mkdir(parents=True, exist_ok=True)
     if checkpoint.exists():

@@ -36,7 +36,7 @@ class Trainer:
             outputs = self.network(batch.features)
         loss = contour_loss(outputs, batch)
         self.network.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1)
         for kernel, matrix in zip(self.kernels, self.matrices, strict=True):
             assert kernel.grad is not None

@@ -23,7 +23,7 @@ def load_network(path: Path, device: torch.device) -> ContourNet:
 
 
 def place(network: ContourNet, device: torch.device) -> ContourNet:
-    return network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload, no-any-return]
+    return network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
 def save_network(network: torch.nn.Module, path: Path) -> None:

@@ -1,7 +1,6 @@
 """The Review screen. The editor inside the map talks to its own routes, so this never reruns."""
 
 import streamlit as st
-from streamlit_folium import st_folium
 
 from core.store.sheets import all_sheets
 from pages.common import workspace
@@ -23,9 +22,18 @@ def show() -> None:
     if st.query_params.get("sheet") != sheet.id:
         st.query_params.from_dict({"sheet": sheet.id})
     st.container(key="picker").selectbox(
-        "Sheet", sheets, list(sheets).index(sheet.id), lambda key: sheets[key].name,
-        key=f"picked-{sheet.id}", label_visibility="collapsed", on_change=_open_picked, args=(sheet.id,),
-    )  # fmt: skip
+        "Sheet",
+        sheets,
+        list(sheets).index(sheet.id),
+        lambda key: sheets[key].name,
+        key=f"picked-{sheet.id}",
+        label_visibility="collapsed",
+        on_change=_open_picked,
+        args=(sheet.id,),
+    )
+    # Streamlit serves a component's files only if it is first imported while a page runs.
+    from streamlit_folium import st_folium
+
     with st.container(key="editor"):
         st_folium(editor_map(sheet), key=sheet.id, returned_objects=[], use_container_width=True)
 

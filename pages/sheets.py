@@ -60,4 +60,6 @@ def _totals(sheets: list[Sheet]) -> None:
         st.metric("Open errors", f"{sum(sheet.open_errors for sheet in sheets):,}", border=True)
         st.metric("Fixes made", f"{sum(sheet.fixes for sheet in sheets):,}", border=True)
         basis = counted(len(worked), "finished sheet" if done else "started sheet")
-        st.metric("Minutes per sheet", minutes, border=True, help=f"Time spent in Review, without breaks, over {basis}.")
+        st.metric(
+            "Minutes per sheet", minutes, border=True, help=f"Time spent in Review, without breaks, over {basis}."
+        )

@@ -18,7 +18,11 @@ MOST_PICTURES = 24
 def show() -> None:
     st.title("Training")
     st.markdown("Every fix you make is a label. Train on them, and the next sheet of the series needs fewer.")
-    counts = {sheet.id: (sheet, count) for sheet in all_sheets(workspace()) if sheet.status != "new" and (count := count_labels(sheet))}
+    counts = {
+        sheet.id: (sheet, count)
+        for sheet in all_sheets(workspace())
+        if sheet.status != "new" and (count := count_labels(sheet))
+    }
     total = sum(count for _, count in counts.values())
     job_list(is_training=True)
     left, right = st.columns(2, gap="medium")
@@ -30,7 +34,9 @@ def show() -> None:
     if not counts:
         st.info("Fix an error under **Review**, and it shows up here.", icon=":material/school:")
         return
-    chosen = st.selectbox("Sheet", counts, format_func=lambda key: f"{counts[key][0].name} ({counts[key][1]:,})", width=400)
+    chosen = st.selectbox(
+        "Sheet", counts, format_func=lambda key: f"{counts[key][0].name} ({counts[key][1]:,})", width=400
+    )
     _gallery(counts[chosen][0])
 
 
@@ -50,7 +56,9 @@ def _model_choice() -> None:
         model.name: plain(f"{model.trained_at.astimezone():%d %b %Y, %H:%M} · {model.minutes:g} min · {model.data}")
         for model in trained_models(workspace())
     }
-    chosen = st.radio("Model", names, names.index(current), captions=list(captions.values()), label_visibility="collapsed")
+    chosen = st.radio(
+        "Model", names, names.index(current), captions=list(captions.values()), label_visibility="collapsed"
+    )
     if chosen != current:
         set_default_model(workspace(), chosen)
         st.rerun()

@@ -9,9 +9,11 @@ from shapely.ops import substring
 
 from core.problems import Refused
 from core.topology.graph import TOUCH_PX, ContourGraph, Delta
-from core.topology.parts import Mark, Node, Stretch
+from core.topology.parts import Mark, Node, Stretch, node_at
 from core.topology.polylines import line_parts, to_polylines
 from models.arrays import Array, distances_along
+
+ROUNDING_PX = 1e-8
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,16 +60,21 @@ def apply_edit(graph: ContourGraph, edit: Edit, may_cross: bool = True) -> Delta
 def erase_stretch(graph: ContourGraph, stretch: Stretch) -> None:
     for end in stretch.points[[0, -1]]:
         put_node(graph, end)
-    left_px, seen = stretch.length_px, set()
-    for stretch_id in graph.ids_within(stretch.bounds):
-        part = graph.stretches[stretch_id]
-        quarters = shapely.line_interpolate_point(part.shape, [0, 0.25, 0.5, 0.75, 1], normalized=True)
-        # Of two copies of a line, only one goes.
-        if part.points.tobytes() not in seen and shapely.dwithin(stretch.shape, quarters, TOUCH_PX).all():
-            seen.add(part.points.tobytes())
-            left_px -= graph.remove(stretch_id).length_px
-    if abs(left_px) > 10 * TOUCH_PX:
-        raise Refused("The line there has changed since this was prepared.")
+    # Of two copies of a line, only one goes.
+    ids = np.array(
+        list({graph.stretches[key].points.tobytes(): key for key in graph.ids_within(stretch.bounds)}.values()), int
+    )
+    parts = np.array([graph.stretches[key].shape for key in ids], object)
+    quarters = shapely.line_interpolate_point(parts[:, None], [[0, 0.25, 0.5, 0.75, 1]], normalized=True)
+    shapely.prepare(stretch.shape)
+    # Exactly first: the looser test could also take a sliver of a line that meets this one at a fine angle.
+    for reach_px in (ROUNDING_PX, TOUCH_PX):
+        is_part = shapely.dwithin(stretch.shape, quarters, reach_px).all(axis=1)
+        if abs(stretch.length_px - shapely.length(parts[is_part]).sum()) <= 10 * reach_px:
+            for stretch_id in ids[is_part].tolist():
+                graph.remove(stretch_id)
+            return
+    raise Refused("The line there has changed since this was prepared.")
 
 
 def draw_stretch(graph: ContourGraph, stretch: Stretch) -> int:
@@ -78,22 +85,35 @@ def draw_stretch(graph: ContourGraph, stretch: Stretch) -> int:
     nearby = np.array([graph.stretches[key].shape for key in graph.ids_near(points, TOUCH_PX)], object)
     shapely.prepare(shape)
     contacts = shapely.intersection(nearby[shapely.intersects(shape, nearby)], shape)
-    if len(line_parts(contacts)):
+    if len(line_parts(contacts)) or _lies_on(shape, nearby):
         raise Refused("There is already a line there.")
     crossings = [put_node(graph, point) for point in shapely.get_coordinates(contacts)]
     parts = [points] if shape.is_simple else to_polylines(line_parts(shapely.node(shape)))
+    if sum(distances_along(part)[-1] for part in parts) < shape.length - TOUCH_PX:
+        raise Refused("That line runs back over itself.")
     pieces = [piece for part in parts for piece in _split_at(part, crossings)]
     for piece in pieces:
         graph.add(replace(stretch, points=piece))
     return len(pieces)
 
 
+def _lies_on(shape: shapely.LineString, others: Array) -> bool:
+    """Rounding keeps a segment between two points of a line from counting as an overlap."""
+    corners = shapely.get_coordinates(shape)
+    is_long = np.hypot(*np.diff(corners, axis=0).T) > 100 * TOUCH_PX
+    thirds = corners[:-1, None] + np.diff(corners, axis=0)[:, None] * [[0.3], [0.7]]
+    is_on = shapely.dwithin(shapely.multilinestrings(others), shapely.points(thirds[is_long]), ROUNDING_PX)
+    return bool(is_on.all(axis=1).any())
+
+
 def put_node(graph: ContourGraph, point: Array) -> Array:
-    """Split any stretch that passes through the point. Return the node's place, or the point."""
-    ids = graph.ids_near(point[None], TOUCH_PX)
-    spot = shapely.points(point)
-    touched = np.array(ids, int)[shapely.dwithin([graph.stretches[key].shape for key in ids], spot, TOUCH_PX)] if ids else []
-    for stretch_id in map(int, touched):
+    """Split the stretch that passes through the point, and any copy of it. Return the node's place, or the point."""
+    if graph.degree(node_at(point)):
+        return graph.position(node_at(point))
+    ids, spot = np.array(graph.ids_near(point[None], TOUCH_PX), int), shapely.points(point)
+    distances_px = shapely.distance(np.array([graph.stretches[key].shape for key in ids], object), spot)
+    # Only the nearest: where two lines part at a fine angle, both may be within touch.
+    for stretch_id in ids[distances_px <= min(distances_px.min(initial=1) + ROUNDING_PX, TOUCH_PX)].tolist():
         ends = graph.stretches[stretch_id].points[[0, -1]]
         if (gaps_px := np.hypot(*(ends - point).T)).min() <= TOUCH_PX:
             point = ends[gaps_px.argmin()]

@@ -58,12 +58,16 @@ def _hooked_on(graph: ContourGraph, stretch: Stretch, edit: Edit, stroke_px: flo
 
 
 def _moved(graph: ContourGraph, mark: Mark, stroke_px: float) -> Mark:
-    node = end_near(graph, np.array(mark.points[0]), MARK_REACH_STROKES * stroke_px) if mark.type == "true_end" else None
+    node = (
+        end_near(graph, np.array(mark.points[0]), MARK_REACH_STROKES * stroke_px) if mark.type == "true_end" else None
+    )
     return mark if node is None else Mark.true_end(graph.position(node), mark.is_automatic)
 
 
 def _refit_kind(graph: ContourGraph, edit: Edit, stroke_px: float) -> Edit:
-    middles = shapely.get_coordinates(shapely.line_interpolate_point([s.shape for s in edit.drawn], 0.5, normalized=True))
+    middles = shapely.get_coordinates(
+        shapely.line_interpolate_point([s.shape for s in edit.drawn], 0.5, normalized=True)
+    )
     lines = dict.fromkeys(hit.line for middle in middles if (hit := line_near(graph, middle, stroke_px)))
     old = tuple(stretch for line in lines for stretch in line.stretches)
     return Edit("kind", old, tuple(replace(stretch, kind=edit.drawn[0].kind) for stretch in old))

@@ -48,16 +48,30 @@ def write_geopackage(path: Path, result: Result) -> None:
     with written_whole(path) as scratch:
         _write_contours(scratch, result)
         _write_errors(scratch, result.errors, georeference)
-        _write(scratch, "marks", "Unknown", georeference, [mark.shape for mark in marks], {
-            "type": pd.array([mark.type for mark in marks], "string"),
-            "automatic": np.array([mark.is_automatic for mark in marks], bool),
-        })  # fmt: skip
-        _write(scratch, "edits", "Unknown", georeference, [edit.shape for edit in edits], {
-            "action": pd.array([edit.action for edit in edits], "string"),
-            "author": pd.array(authors, "string"),
-            "time": pd.to_datetime(list(times), utc=True).as_unit("ms"),
-            "confidence": np.array([edit.confidence for edit in edits], float),
-        })  # fmt: skip
+        _write(
+            scratch,
+            "marks",
+            "Unknown",
+            georeference,
+            [mark.shape for mark in marks],
+            {
+                "type": pd.array([mark.type for mark in marks], "string"),
+                "automatic": np.array([mark.is_automatic for mark in marks], bool),
+            },
+        )
+        _write(
+            scratch,
+            "edits",
+            "Unknown",
+            georeference,
+            [edit.shape for edit in edits],
+            {
+                "action": pd.array([edit.action for edit in edits], "string"),
+                "author": pd.array(authors, "string"),
+                "time": pd.to_datetime(list(times), utc=True).as_unit("ms"),
+                "confidence": np.array([edit.confidence for edit in edits], float),
+            },
+        )
 
 
 def write_errors(path: Path, errors: list[Error], georeference: Georeference) -> None:
@@ -84,10 +98,17 @@ def _write_contours(path: Path, result: Result) -> None:
 
 def _write_errors(path: Path, errors: list[Error], georeference: Georeference) -> None:
     points = shapely.points(np.reshape([error.point for error in errors], (-1, 2)))
-    _write(path, "errors", "Point", georeference, points, {
-        "type": pd.array([error.type for error in errors], "string"),
-        "count": np.array([error.fault_count for error in errors], np.int32),
-    })  # fmt: skip
+    _write(
+        path,
+        "errors",
+        "Point",
+        georeference,
+        points,
+        {
+            "type": pd.array([error.type for error in errors], "string"),
+            "count": np.array([error.fault_count for error in errors], np.int32),
+        },
+    )
 
 
 def _write(
@@ -104,6 +125,12 @@ def _write(
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "'crs' was not provided")
         pyogrio.write_dataframe(
-            table, path, layer, "GPKG", geometry_type=geometry_type, promote_to_multi=False,
-            dataset_metadata=metadata, dataset_options={"VERSION": GEOPACKAGE_VERSION},
-        )  # fmt: skip
+            table,
+            path,
+            layer,
+            "GPKG",
+            geometry_type=geometry_type,
+            promote_to_multi=False,
+            dataset_metadata=metadata,
+            dataset_options={"VERSION": GEOPACKAGE_VERSION},
+        )

@@ -17,10 +17,20 @@ from models.arrays import Array
 def write_geotiff(path: Path, image: Array, georeference: Georeference) -> None:
     bands = np.moveaxis(np.atleast_3d(image), 2, 0)
     with rasterio.open(
-        path, "w", "GTiff", image.shape[1], image.shape[0], len(bands), dtype=image.dtype,
-        crs=georeference.crs_wkt, transform=georeference.transform,
-        compress="deflate", zlevel=1, tiled=True, bigtiff="if_safer",
-    ) as file:  # fmt: skip
+        path,
+        "w",
+        "GTiff",
+        image.shape[1],
+        image.shape[0],
+        len(bands),
+        dtype=image.dtype,
+        crs=georeference.crs_wkt,
+        transform=georeference.transform,
+        compress="deflate",
+        zlevel=1,
+        tiled=True,
+        bigtiff="if_safer",
+    ) as file:
         file.write(bands)
 
 

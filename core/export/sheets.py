@@ -20,7 +20,9 @@ def export_sheet(sheet: Sheet, path: Path) -> None:
         reviewed = desk.frame.edge if desk.sheet.status == "done" else reviewed_area(desk.sheet, desk.frame)
     edits = [(entry.edit, entry.author, datetime.fromtimestamp(entry.time, UTC)) for entry in standing]
     # Grown a little, since lines end exactly on the edge.
-    write_geopackage(path, Result(sheet.name, desk.frame, desk.graph, desk.inspector.errors(), edits, reviewed.buffer(1)))
+    write_geopackage(
+        path, Result(sheet.name, desk.frame, desk.graph, desk.inspector.errors(), edits, reviewed.buffer(1))
+    )
 
 
 def export_zip(sheets: list[Sheet]) -> bytes:

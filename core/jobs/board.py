@@ -41,11 +41,13 @@ def unfinished_jobs(workspace: Workspace) -> list[Job]:
     if workspace.value("SELECT 1 FROM jobs WHERE state != 'failed'"):
         _ensure_worker(workspace)
     rows = workspace.rows("SELECT * FROM jobs ORDER BY id")
-    return [Job(**dict(row) | {"task": TASK_READER.validate_json(row["task"])}) for row in rows]
+    return [Job(row[0], row[1], TASK_READER.validate_json(row[2]), *row[3:]) for row in rows]
 
 
 def retry(workspace: Workspace, job_id: int) -> None:
-    workspace.write("UPDATE jobs SET state = 'waiting', progress = 0, message = '' WHERE id = ? AND state = 'failed'", job_id)
+    workspace.write(
+        "UPDATE jobs SET state = 'waiting', progress = 0, message = '' WHERE id = ? AND state = 'failed'", job_id
+    )
     _ensure_worker(workspace)
 
 
@@ -63,4 +65,6 @@ def _ensure_worker(workspace: Workspace) -> None:
     except Timeout:
         return
     command = [sys.executable, "-m", "core.jobs.worker", str(workspace.root)]
-    _workers[workspace.root] = subprocess.Popen(command, cwd=PACKAGE_FOLDER, stdin=subprocess.DEVNULL, start_new_session=True)
+    _workers[workspace.root] = subprocess.Popen(
+        command, cwd=PACKAGE_FOLDER, stdin=subprocess.DEVNULL, start_new_session=True
+    )

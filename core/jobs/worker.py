@@ -39,7 +39,9 @@ def _run(workspace: Workspace, job_id: int, task: str) -> None:
             reported_at = time.monotonic()
             if not workspace.value("SELECT 1 FROM jobs WHERE id = ?", job_id):
                 raise Dismissed
-            workspace.write("UPDATE jobs SET state = 'running', progress = ?, message = ? WHERE id = ?", share, step, job_id)
+            workspace.write(
+                "UPDATE jobs SET state = 'running', progress = ?, message = ? WHERE id = ?", share, step, job_id
+            )
 
     try:
         report(0, "Starting")

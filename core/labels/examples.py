@@ -54,7 +54,9 @@ def _coverage(truth: ContourGraph, stroke_px: float) -> shapely.Geometry:
     return shapely.union_all([between, *along[~shapely.covers(between, along)]])
 
 
-def cut_examples(scan: Scan, scale: float, graph: ContourGraph, area: shapely.Geometry, knows_kinds: bool) -> Iterator[Example]:
+def cut_examples(
+    scan: Scan, scale: float, graph: ContourGraph, area: shapely.Geometry, knows_kinds: bool
+) -> Iterator[Example]:
     area = area.intersection(shapely.box(0, 0, scan.width, scan.height))
     for top, left in product(_chip_starts(scan.height * scale), _chip_starts(scan.width * scale)):
         corners = (np.array([left, top]) + np.array([[0], [CHIP_PX]])) / scale

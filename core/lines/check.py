@@ -41,7 +41,11 @@ def check_lines(path: Path, truth_path: Path | None, scan_path: Path | None, rul
         truth = _truth_near(truth_path, frame) if truth_path else None
         caveats.append("Without --scan the map has no edge, so ends at its border count too.")
     if not frame.is_scale_known:
-        guess = f"a contour counts as {ASSUMED_STROKE_M} m wide" if scan_path or layer.frame else "one unit counts as a metre"
+        guess = (
+            f"a contour counts as {ASSUMED_STROKE_M} m wide"
+            if scan_path or layer.frame
+            else "one unit counts as a metre"
+        )
         caveats.append(f"There is no coordinate system, so {guess}.")
 
     yardstick = frame.yardstick(rules, truth)

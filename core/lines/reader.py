@@ -37,10 +37,12 @@ class LineLayer:
 
     def graph(self, georeference: Georeference) -> ContourGraph:
         shapes = shapely.remove_repeated_points(self._in_pixels(self.lines, georeference))
-        graph = node_stretches([
-            Stretch(points, row.pop("kind", None), attributes=row)
-            for points, row in zip(to_polylines(shapes), attribute_rows(self.path, self.lines), strict=True)
-        ])  # fmt: skip
+        graph = node_stretches(
+            [
+                Stretch(points, row.pop("kind", None), attributes=row)
+                for points, row in zip(to_polylines(shapes), attribute_rows(self.path, self.lines), strict=True)
+            ]
+        )
         if self.marks is not None:
             graph.marks = self._marks(self.marks, graph, georeference)
         return graph

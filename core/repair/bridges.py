@@ -112,27 +112,29 @@ def _features(evidence: Evidence, ends: Ends, pairs: Array, paths: Array) -> Arr
     away_a, away_b = ends.neighbours.strokes_away[a], ends.neighbours.strokes_away[b, ::-1]
     spacing = np.minimum(away_a, away_b).min(axis=1)
     is_known = beside_a != NO_LINE
-    shared = np.column_stack([
-        np.log(gaps + 0.2),
-        np.log(gaps / spacing + 0.05),
-        -dot(ends.headings[a], ends.headings[b]),
-        cross(ends.headings[a], unit(chords)) * cross(ends.headings[b], unit(chords)),
-        dot(tangents[:, 1:], tangents[:, :-1]).min(axis=1),
-        np.sqrt(np.sort(strength, axis=1)[:, [0, 2, 5, 9]]),
-        np.sqrt(np.sort(flanks, axis=1)),
-        np.abs(drift).mean(axis=1),
-        np.abs(drift).max(axis=1),
-        np.log(np.abs(drift.mean(axis=1)) * gaps / spacing + 0.02),
-        np.hypot(flow[..., 0], flow[..., 1]).mean(axis=1),
-        np.hypot(flow[..., 0], flow[..., 1]).min(axis=1),
-        evidence.in_number(inner).mean(axis=1),
-        ends.lines[a] == ends.lines[b],
-        ends.kinds[a] == ends.kinds[b],
-        (is_known & (beside_a == beside_b)).sum(axis=1),
-        (is_known & (beside_a == beside_b[:, ::-1])).sum(axis=1),
-        (beside_a == ends.lines[b, None]).sum(axis=1) + (beside_b == ends.lines[a, None]).sum(axis=1),
-        np.sort(np.abs(np.log(away_a / away_b)), axis=1),
-    ])  # fmt: skip
+    shared = np.column_stack(
+        [
+            np.log(gaps + 0.2),
+            np.log(gaps / spacing + 0.05),
+            -dot(ends.headings[a], ends.headings[b]),
+            cross(ends.headings[a], unit(chords)) * cross(ends.headings[b], unit(chords)),
+            dot(tangents[:, 1:], tangents[:, :-1]).min(axis=1),
+            np.sqrt(np.sort(strength, axis=1)[:, [0, 2, 5, 9]]),
+            np.sqrt(np.sort(flanks, axis=1)),
+            np.abs(drift).mean(axis=1),
+            np.abs(drift).max(axis=1),
+            np.log(np.abs(drift.mean(axis=1)) * gaps / spacing + 0.02),
+            np.hypot(flow[..., 0], flow[..., 1]).mean(axis=1),
+            np.hypot(flow[..., 0], flow[..., 1]).min(axis=1),
+            evidence.in_number(inner).mean(axis=1),
+            ends.lines[a] == ends.lines[b],
+            ends.kinds[a] == ends.kinds[b],
+            (is_known & (beside_a == beside_b)).sum(axis=1),
+            (is_known & (beside_a == beside_b[:, ::-1])).sum(axis=1),
+            (beside_a == ends.lines[b, None]).sum(axis=1) + (beside_b == ends.lines[a, None]).sum(axis=1),
+            np.sort(np.abs(np.log(away_a / away_b)), axis=1),
+        ]
+    )
 
     def seen_from(here: Array, there: Array) -> Array:
         towards = unit(ends.points[there] - ends.points[here])
@@ -141,7 +143,9 @@ def _features(evidence: Evidence, ends: Ends, pairs: Array, paths: Array) -> Arr
         return np.column_stack([ends.features[here], *aim, np.log(miss + 0.2), np.log(miss / spacing + 0.03)])
 
     from_a, from_b = seen_from(a, b), seen_from(b, a)
-    return np.stack([np.hstack([shared, from_a, from_b]), np.hstack([shared, from_b, from_a])], axis=1).astype(np.float32)
+    return np.stack([np.hstack([shared, from_a, from_b]), np.hstack([shared, from_b, from_a])], axis=1).astype(
+        np.float32
+    )
 
 
 def _flow_miss_px(evidence: Evidence, starts: Array, headings: Array, targets: Array) -> Array:

@@ -95,8 +95,12 @@ def _stages(site: Site, oracle: Oracle, dice: Dice) -> Iterator[Case]:
         yield Case(
             # The rasters would fill the memory, and nothing reads them again.
             replace(site, evidence=replace(site.evidence, prediction=None)),  # type: ignore[arg-type]
-            bridges, is_right, oracle.true_stops(bridges.ends, has_bridge), debris_features(site, lines), is_debris,
-        )  # fmt: skip
+            bridges,
+            is_right,
+            oracle.true_stops(bridges.ends, has_bridge),
+            debris_features(site, lines),
+            is_debris,
+        )
         gaps = np.hypot(*(bridges.paths[:, 0] - bridges.paths[:, -1]).T) / site.stroke_px
         is_easy = is_right & (dice.random(len(gaps)) < 1 - gaps / 25) & (dice.random(len(gaps)) < 0.8)
         order = np.argsort(gaps)
@@ -114,8 +118,7 @@ def _table(name: str, cases: list[Case]) -> tuple[Array, Array]:
         else:
             features = case.bridges.features if name == "bridge" else with_rivals(case.site, case.bridges)
             rows += [(features[:, side], case.is_right) for side in (0, 1)]
-    features, answers = zip(*rows, strict=True)
-    return np.concatenate(features), np.concatenate(answers)
+    return np.concatenate([row[0] for row in rows]), np.concatenate([row[1] for row in rows])
 
 
 if __name__ == "__main__":

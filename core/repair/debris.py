@@ -23,23 +23,25 @@ def debris_features(site: Site, lines: list[Line]) -> Array:
     beside = find_neighbours(site, points[:, thirds].reshape(-1, 2), unit(flow + 1e-3)[:, thirds].reshape(-1, 2))
     degrees = np.array([[site.graph.degree(node) for node in line.nodes] for line in lines]).reshape(-1, 2)
     bridged_px = [sum(s.length_px for s in line.stretches if s.origin != "source") for line in lines]
-    return np.column_stack([
-        np.log1p(measured.lengths / site.stroke_px).clip(max=7),
-        np.hypot(*(points[:, 0] - points[:, -1]).T) / measured.lengths,
-        bridged_px / measured.lengths,
-        (degrees == 1).sum(axis=1),
-        (degrees > 2).sum(axis=1),
-        np.sort(strength, axis=1)[:, [2, 6, 12, 18, 23]],
-        np.abs(dot(unit(flow), tangents)).mean(axis=1),
-        np.hypot(flow[..., 0], flow[..., 1]).mean(axis=1),
-        evidence.in_number(points).mean(axis=1),
-        evidence.on_tick(points).mean(axis=1),
-        np.eye(len(KINDS))[evidence.kind(points)].mean(axis=1)[:, 1:],
-        np.log(np.sort(beside.strokes_away, axis=1)).reshape(count, 3, 2).mean(axis=1),
-        np.sort(beside.strength, axis=1).reshape(count, 3, 2).mean(axis=1),
-        np.log1p(site.strokes_to_edge(points[:, [0, -1]]).min(axis=1).clip(max=30)),
-        np.full(count, evidence.is_from_network * site.stroke_px * evidence.scale),
-    ])  # fmt: skip
+    return np.column_stack(
+        [
+            np.log1p(measured.lengths / site.stroke_px).clip(max=7),
+            np.hypot(*(points[:, 0] - points[:, -1]).T) / measured.lengths,
+            bridged_px / measured.lengths,
+            (degrees == 1).sum(axis=1),
+            (degrees > 2).sum(axis=1),
+            np.sort(strength, axis=1)[:, [2, 6, 12, 18, 23]],
+            np.abs(dot(unit(flow), tangents)).mean(axis=1),
+            np.hypot(flow[..., 0], flow[..., 1]).mean(axis=1),
+            evidence.in_number(points).mean(axis=1),
+            evidence.on_tick(points).mean(axis=1),
+            np.eye(len(KINDS))[evidence.kind(points)].mean(axis=1)[:, 1:],
+            np.log(np.sort(beside.strokes_away, axis=1)).reshape(count, 3, 2).mean(axis=1),
+            np.sort(beside.strength, axis=1).reshape(count, 3, 2).mean(axis=1),
+            np.log1p(site.strokes_to_edge(points[:, [0, -1]]).min(axis=1).clip(max=30)),
+            np.full(count, evidence.is_from_network * site.stroke_px * evidence.scale),
+        ]
+    )
 
 
 def debris_confidences(site: Site, lines: list[Line]) -> Array:

@@ -56,25 +56,27 @@ def describe_ends(site: Site, nodes: list[Node]) -> Ends:
     ahead = points[:, None] + headings[:, None] * AHEAD_STROKES[:, None] * site.stroke_px
     strength, kinds = evidence.probability(tails), np.array([KINDS.index(line.kind) for line in lines], int)
     crowd = KDTree(points).query_ball_point(points, CROWD_STROKES * site.stroke_px, return_length=True)
-    features = np.column_stack([
-        np.log1p(np.array([line.length_px for line in lines]) / site.stroke_px).clip(max=6),
-        dot(near, far),
-        np.abs(dot(unit(flow), near)),
-        np.hypot(*flow.T),
-        strength[:, 1:MIDDLE].mean(axis=1),
-        strength[:, MIDDLE:].mean(axis=1),
-        strength[:, 1:].min(axis=1),
-        evidence.probability(ahead[:, :3]).mean(axis=1),
-        evidence.probability(ahead[:, 3:]).mean(axis=1),
-        evidence.in_number(ahead).max(axis=1),
-        evidence.in_number(tails[:, :MIDDLE]).mean(axis=1),
-        np.eye(len(KINDS))[kinds, 1:],
-        (evidence.kind(tails) == KINDS.index("intermediate")).mean(axis=1),
-        np.log(np.sort(neighbours.strokes_away, axis=1)),
-        np.sort(neighbours.strength, axis=1),
-        np.log(crowd),
-        np.log1p(site.strokes_to_edge(points).clip(max=30)),
-        np.full(len(nodes), evidence.is_from_network * site.stroke_px * evidence.scale),
-    ])  # fmt: skip
+    features = np.column_stack(
+        [
+            np.log1p(np.array([line.length_px for line in lines]) / site.stroke_px).clip(max=6),
+            dot(near, far),
+            np.abs(dot(unit(flow), near)),
+            np.hypot(*flow.T),
+            strength[:, 1:MIDDLE].mean(axis=1),
+            strength[:, MIDDLE:].mean(axis=1),
+            strength[:, 1:].min(axis=1),
+            evidence.probability(ahead[:, :3]).mean(axis=1),
+            evidence.probability(ahead[:, 3:]).mean(axis=1),
+            evidence.in_number(ahead).max(axis=1),
+            evidence.in_number(tails[:, :MIDDLE]).mean(axis=1),
+            np.eye(len(KINDS))[kinds, 1:],
+            (evidence.kind(tails) == KINDS.index("intermediate")).mean(axis=1),
+            np.log(np.sort(neighbours.strokes_away, axis=1)),
+            np.sort(neighbours.strength, axis=1),
+            np.log(crowd),
+            np.log1p(site.strokes_to_edge(points).clip(max=30)),
+            np.full(len(nodes), evidence.is_from_network * site.stroke_px * evidence.scale),
+        ]
+    )
     keys = np.array([line_key(site, line.ids[0]) for line in lines], int)
     return Ends(nodes, keys, kinds, tails, headings, neighbours, features)

@@ -48,7 +48,9 @@ class Oracle:
         distances_px, nearest = self.index.query(paths, k=48)
         lengths_px = np.hypot(*np.diff(paths, axis=1).T).sum(axis=0)
         slack_px = np.maximum(1.5 * self.stroke_px, 0.12 * lengths_px)[:, None, None]
-        stays_near = ((self.owners[nearest] == contour[:, None, None]) & (distances_px <= slack_px)).any(axis=2).all(axis=1)
+        stays_near = (
+            ((self.owners[nearest] == contour[:, None, None]) & (distances_px <= slack_px)).any(axis=2).all(axis=1)
+        )
         arriving = np.sign(self._progress_px(first_tails[:, NEAR::-1]))
         leaving = np.sign(self._progress_px(last_tails[:, : NEAR + 1]))
         carries_on = (arriving == leaving) & (arriving * self._progress_px(paths) > -self.stroke_px)

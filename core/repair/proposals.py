@@ -124,7 +124,9 @@ def _rejoins(site: Site, dangles: list[Node]) -> list[tuple[Node, Edit]]:
     tree, wanted = shapely.STRtree([knot.shape for knot in knots]), set(dangles)
     rows = np.flatnonzero(sure > 0.02)
     touched: dict[int, list[Knot]] = {}
-    for index, knot in tree.query(shapely.linestrings(bridges.paths[rows]), "dwithin", CLEARANCE_STROKES * site.stroke_px).T:
+    for index, knot in tree.query(
+        shapely.linestrings(bridges.paths[rows]), "dwithin", CLEARANCE_STROKES * site.stroke_px
+    ).T:
         touched.setdefault(rows[index], []).append(knots[knot])
     offers = []
     for row, replaced in touched.items():
@@ -138,10 +140,17 @@ def _rejoins(site: Site, dangles: list[Node]) -> list[tuple[Node, Edit]]:
 def _untanglings(site: Site, junctions: list[Node]) -> list[tuple[Node, Edit]]:
     """Lift out a junction and pair off the ends that this leaves, in each of the likeliest ways."""
     graph = site.graph
-    nearby = graph.junctions() if len(junctions) >= MANY_FAULTS else [
-        node for key in graph.ids_near(places_of(junctions), 0) for node in graph.stretches[key].nodes
-        if graph.degree(node) > 2 and np.hypot(*(places_of(junctions) - places_of([node])).T).min() < 5 * site.stroke_px
-    ]  # fmt: skip
+    nearby = (
+        graph.junctions()
+        if len(junctions) >= MANY_FAULTS
+        else [
+            node
+            for key in graph.ids_near(places_of(junctions), 0)
+            for node in graph.stretches[key].nodes
+            if graph.degree(node) > 2
+            and np.hypot(*(places_of(junctions) - places_of([node])).T).min() < 5 * site.stroke_px
+        ]
+    )
     with graph.change(keep=False):
         knots = lift_junctions(site, list(dict.fromkeys(nearby)))
         bridges = find_bridges(site, _ends_around(site, junctions))
@@ -151,7 +160,9 @@ def _untanglings(site: Site, junctions: list[Node]) -> list[tuple[Node, Edit]]:
     offers = []
     for index, knot in enumerate(knots):
         rows = sorted({row for node in knot.degrees for row in rows_at.get(node, [])}, key=lambda row: -sure[row])
-        rows = [row for row in rows if set(tree.query(shapely.linestrings(bridges.paths[row]), "intersects")) <= {index}]
+        rows = [
+            row for row in rows if set(tree.query(shapely.linestrings(bridges.paths[row]), "intersects")) <= {index}
+        ]
         ways = {frozenset(compatible(bridges, [row, *(r for r in rows if sure[r] > LIKELY)])) for row in rows[:3]}
         edits = [Edit("cut", tuple(knot.pieces), confidence=0.01)]
         for way in ways:

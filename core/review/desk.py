@@ -115,4 +115,6 @@ class Desk:
         sheet, now = self.sheet, time.time()
         pause_s = now - sheet.active_at
         worked_s = sheet.operator_seconds + (pause_s if 0 < pause_s < LONGEST_PAUSE_S else 0)
-        sheet.update(active_at=now, operator_seconds=worked_s, status="in_review" if sheet.status == "new" else sheet.status)
+        sheet.update(
+            active_at=now, operator_seconds=worked_s, status="in_review" if sheet.status == "new" else sheet.status
+        )

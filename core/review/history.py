@@ -18,7 +18,9 @@ def redo(desk: Desk, batch: str, author: str) -> Change:
     """Only what was undone since the author's last new edit."""
     newest = log.entries(desk.sheet, f"{log.BY_PEOPLE} AND author = ?", author, order="id DESC LIMIT 1")
     since = newest[0].id if newest else 0
-    latest = log.entries(desk.sheet, "origin = 'undo' AND is_active AND author = ? AND id > ?", author, since, order="id DESC LIMIT 1")
+    latest = log.entries(
+        desk.sheet, "origin = 'undo' AND is_active AND author = ? AND id > ?", author, since, order="id DESC LIMIT 1"
+    )
     return _take_back_batch(desk, latest, batch, "redo", author)
 
 
@@ -52,7 +54,9 @@ def _opposites(entries: list[log.Entry]) -> list[Step]:
 
 def _unburdened(desk: Desk, entries: list[log.Entry]) -> list[log.Entry]:
     """Those that no later edit rests on, which is to say touches. Areas neither rest nor bear."""
-    later = log.entries(desk.sheet, f"{log.BY_PEOPLE} AND is_active AND reverts IS NULL AND id > ?", entries[0].id if entries else 0)
+    later = log.entries(
+        desk.sheet, f"{log.BY_PEOPLE} AND is_active AND reverts IS NULL AND id > ?", entries[0].id if entries else 0
+    )
     later = [entry for entry in later if not entry.edit.shape.area]
     shapes = np.array([entry.edit.shape for entry in entries], object)
     touching = shapely.STRtree([entry.edit.shape for entry in later]).query(shapes, "dwithin", TOUCH_PX)

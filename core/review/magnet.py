@@ -24,7 +24,7 @@ def follow_ink(desk: Desk, start: Array, end: Array, reach_px: float) -> Array:
     if gap_px < 3:
         return clicks
     window = ink_window(desk, clicks, min(0.6 * gap_px, 120) + 8 * desk.frame.stroke_px)
-    centres = np.dstack(np.indices(window.ink.shape)[::-1]) + 0.5 + window.corner
+    centres = np.moveaxis(np.indices(window.ink.shape)[::-1], 0, 2) + 0.5 + window.corner
     pull = np.maximum(0.85 * window.ink, desk.site.evidence.probability(centres))
     pull = np.maximum(pull, 0.45 * window.darkness.clip(0, 1))  # a contour runs on under other ink
     is_taken = centreline_mask(window.ink.shape, window.lines, desk.frame.stroke_px + 2) > 0

@@ -34,7 +34,9 @@ def picture_of(desk: Desk, edit: Edit) -> Array:
     paint([stretch.points for stretch in edit.erased], ERASED_RGB, 2)
     added = [stretch.points for stretch in edit.drawn]
     circle = np.exp(np.linspace(0, 2j * np.pi, 20)).view(float).reshape(-1, 2) * 8 / zoom
-    added += [np.array(mark.points) + (circle if mark.type == "true_end" else 0) for mark in edit.marked + edit.unmarked]
+    added += [
+        np.array(mark.points) + (circle if mark.type == "true_end" else 0) for mark in edit.marked + edit.unmarked
+    ]
     paint(added, (0, 0, 0), 4)
     paint(added, DRAWN_RGB, 2)
     return picture

@@ -4,10 +4,9 @@ import time
 from bisect import bisect_left, insort
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from typing import Literal
 
-import numpy as np
 from pydantic import BaseModel, Field
 from scipy.spatial import KDTree
 
@@ -62,7 +61,9 @@ class Queue:
         self.desk = desk
         self._order = sorted((curve_position(node), node) for node in desk.inspector.faults)
         self._proposals: dict[Node, list[Proposal]] = {}
-        rows = desk.sheet.workspace.rows("SELECT fault, note FROM postponed WHERE sheet_id = ? ORDER BY time", desk.sheet.id)
+        rows = desk.sheet.workspace.rows(
+            "SELECT fault, note FROM postponed WHERE sheet_id = ? ORDER BY time", desk.sheet.id
+        )
         self.postponed: dict[Node, str] = {fault_from(fault): note for fault, note in rows}
 
     def follow(self, change: Change) -> None:
@@ -77,8 +78,8 @@ class Queue:
         known, touched = list(self._proposals), places_of(list(change.delta.nodes() | change.faults))
         if known and len(touched):
             distances_px = KDTree(touched).query(places_of(known))[0]
-            for index in np.flatnonzero(distances_px < CONTEXT_STROKES * self.desk.frame.stroke_px):
-                del self._proposals[known[index]]
+            for node in compress(known, distances_px < CONTEXT_STROKES * self.desk.frame.stroke_px):
+                del self._proposals[node]
 
     def postpone(self, faults: list[Node], note: str | None) -> None:
         """Send faults to the end of the queue. A note flags them; None keeps the one they have."""
@@ -93,16 +94,18 @@ class Queue:
     def proposals_for(self, faults: list[Node]) -> dict[Node, list[Proposal]]:
         graph = self.desk.graph
         missing = [
-            node for node in faults
+            node
+            for node in faults
             if node not in self._proposals or not all(proposal.is_fresh(graph) for proposal in self._proposals[node])
-        ]  # fmt: skip
+        ]
         if missing:
             self._proposals |= propose(self.desk.site, missing)
         return {node: self._proposals[node] for node in faults}
 
     def cards(self, start: Node | None, wanted: Filter, count: int) -> list[Card]:
         """From `start` on, each card being what is left if the first proposals before it are taken."""
-        faults, cards, batch_size = self._from(start, wanted), [], 2 * count
+        faults, batch_size = self._from(start, wanted), 2 * count
+        cards: list[Card] = []
         settled: set[Node] = set()
         while len(cards) < count and (batch := list(islice(faults, batch_size))):
             for node, proposals in self.proposals_for(batch).items():

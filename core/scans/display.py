@@ -47,8 +47,5 @@ def thumbnail(path: Path, side_px: int) -> Array:
 
 
 def as_jpeg(rgb: Array) -> bytes:
-    options = [
-        cv2.IMWRITE_JPEG_QUALITY, 90,
-        cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444,
-    ]  # fmt: skip
+    options = [cv2.IMWRITE_JPEG_QUALITY, 90, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
     return cv2.imencode(".jpg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), options)[1].tobytes()

@@ -37,9 +37,8 @@ def find_scans(paths: Iterable[Path]) -> list[Path]:
             scans.append(path)
             continue
         inside = sorted(
-            file for file in path.iterdir()
-            if file.suffix.lower() in SCAN_SUFFIXES and not file.name.startswith(".")
-        )  # fmt: skip
+            file for file in path.iterdir() if file.suffix.lower() in SCAN_SUFFIXES and not file.name.startswith(".")
+        )
         if not inside:
             raise BadFile(path, f"holds no scans ({', '.join(SCAN_SUFFIXES)})")
         scans += inside

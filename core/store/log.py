@@ -39,7 +39,11 @@ def entries(sheet: Sheet, condition: str, *values: Any, order: str = "id") -> li
 
 
 def count(sheet: Sheet, condition: str) -> int:
-    return int(sheet.workspace.value(f"SELECT count(*) FROM edits WHERE extraction_id = ? AND {condition}", sheet.extraction_id))
+    return int(
+        sheet.workspace.value(
+            f"SELECT count(*) FROM edits WHERE extraction_id = ? AND {condition}", sheet.extraction_id
+        )
+    )
 
 
 def has_batch(sheet: Sheet, batch: str) -> bool:
@@ -47,13 +51,19 @@ def has_batch(sheet: Sheet, batch: str) -> bool:
 
 
 def append(
-    sheet: Sheet, edits: Iterable[tuple[Edit, int | None]], batch: str, origin: Origin, author: str, at: float | None = None
+    sheet: Sheet,
+    edits: Iterable[tuple[Edit, int | None]],
+    batch: str,
+    origin: Origin,
+    author: str,
+    at: float | None = None,
 ) -> None:
     """Each edit comes with the id of the entry that it takes back, if any."""
     with sheet.workspace.transaction() as database:
         for edit, reverts in edits:
             database.execute(
-                "INSERT INTO edits (extraction_id, batch, origin, author, time, reverts, record) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO edits (extraction_id, batch, origin, author, time, reverts, record)"
+                " VALUES (?, ?, ?, ?, ?, ?, ?)",
                 (sheet.extraction_id, batch, origin, author, at or time.time(), reverts, edit_text(edit)),
             )
             # Taking back an undo restores what it had undone, and so on down the chain.

@@ -20,7 +20,9 @@ class TrainedModel(BaseModel):
 
 
 def trained_models(workspace: Workspace) -> list[TrainedModel]:
-    return [TrainedModel.model_validate_json(row[0]) for row in workspace.rows("SELECT details FROM models ORDER BY rowid")]
+    return [
+        TrainedModel.model_validate_json(row[0]) for row in workspace.rows("SELECT details FROM models ORDER BY rowid")
+    ]
 
 
 def model_names(workspace: Workspace) -> list[str]:

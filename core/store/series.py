@@ -17,4 +17,6 @@ def settings_of(workspace: Workspace, series: str | None) -> Settings:
 
 def save_series(workspace: Workspace, name: str, settings: Settings) -> None:
     shared = settings.model_dump_json(exclude={"neatline", "ink_points", "device"})
-    workspace.write("INSERT INTO series VALUES (?, ?) ON CONFLICT DO UPDATE SET settings = excluded.settings", name, shared)
+    workspace.write(
+        "INSERT INTO series VALUES (?, ?) ON CONFLICT DO UPDATE SET settings = excluded.settings", name, shared
+    )

@@ -81,25 +81,33 @@ class Sheet:
 
     def extraction_ids(self) -> list[str]:
         """Oldest first."""
-        return [row[0] for row in self.workspace.rows("SELECT id FROM extractions WHERE sheet_id = ? ORDER BY rowid", self.id)]
+        return [
+            row[0]
+            for row in self.workspace.rows("SELECT id FROM extractions WHERE sheet_id = ? ORDER BY rowid", self.id)
+        ]
 
     def load_graph(self) -> ContourGraph:
         marks = self.workspace.rows("SELECT record FROM marks WHERE extraction_id = ?", self.extraction_id)
         graph = ContourGraph(marks=(mark_from(json.loads(row[0])) for row in marks))
-        for key, record in self.workspace.rows("SELECT id, record FROM stretches WHERE extraction_id = ?", self.extraction_id):
+        for key, record in self.workspace.rows(
+            "SELECT id, record FROM stretches WHERE extraction_id = ?", self.extraction_id
+        ):
             graph.add(stretch_from(json.loads(record)), key)
         return graph
 
     def store_delta(self, delta: Delta) -> None:
         key = self.extraction_id
         with self.workspace.transaction() as database:
-            database.executemany("DELETE FROM stretches WHERE extraction_id = ? AND id = ?", [(key, i) for i in delta.removed])
+            database.executemany(
+                "DELETE FROM stretches WHERE extraction_id = ? AND id = ?", [(key, i) for i in delta.removed]
+            )
             database.executemany(
                 "INSERT INTO stretches VALUES (?, ?, ?)",
                 [(key, i, json.dumps(stretch_record(stretch))) for i, stretch in delta.added.items()],
             )
             database.executemany(
-                "DELETE FROM marks WHERE extraction_id = ? AND record = ?", [(key, json.dumps(m)) for m in delta.unmarked]
+                "DELETE FROM marks WHERE extraction_id = ? AND record = ?",
+                [(key, json.dumps(m)) for m in delta.unmarked],
             )
             database.executemany("INSERT INTO marks VALUES (?, ?)", [(key, json.dumps(m)) for m in delta.marked])
 

@@ -149,7 +149,9 @@ class ContourGraph:
         if stretch_id not in self._lines:
             start, end = self.stretches[stretch_id].nodes
             ahead, far_end = self._walk(stretch_id, end)
-            behind, near_end = ([], start) if far_end == start and self.degree(start) == 2 else self._walk(stretch_id, start)
+            behind, near_end = (
+                ([], start) if far_end == start and self.degree(start) == 2 else self._walk(stretch_id, start)
+            )
             ids = [*behind[::-1], stretch_id, *ahead]
             line = Line(ids, [self.stretches[key] for key in ids], (near_end, far_end))
             self._lines.update(dict.fromkeys(ids, line))

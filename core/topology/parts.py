@@ -64,7 +64,8 @@ class Line:
 
     @cached_property
     def points(self) -> Array:
-        parts, node = [], self.nodes[0]
+        parts: list[Array] = []
+        node = self.nodes[0]
         for stretch in self.stretches:
             parts.append(stretch.points_from(node)[bool(parts) :])
             node = stretch.other_node(node)

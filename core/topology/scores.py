@@ -43,9 +43,10 @@ def score(graph: ContourGraph, truth: ContourGraph, area: shapely.Polygon | None
         "offset_px": round(float(offsets_px[is_matched].mean()), 3) if is_matched.any() else None,
         "kind_recall": {
             str(kind): round(float((kinds[true_kinds == kind] == kind).mean()), 3)
-            for kind in np.unique(true_kinds) if kind
+            for kind in np.unique(true_kinds)
+            if kind
         },
-    }  # fmt: skip
+    }
 
 
 def _index(points: Array) -> KDTree:

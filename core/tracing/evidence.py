@@ -10,7 +10,17 @@ import rasterio
 from core.topology.graph import ContourGraph
 from core.topology.polylines import Measured
 from models.arrays import Array, unit, values_at
-from models.prediction import COSINE, DETAIL_CELL_PX, DETAIL_CHANNELS, DIRECTION_UNIT, KIND, NUMBER, SINE, TICK, Prediction
+from models.prediction import (
+    COSINE,
+    DETAIL_CELL_PX,
+    DETAIL_CHANNELS,
+    DIRECTION_UNIT,
+    KIND,
+    NUMBER,
+    SINE,
+    TICK,
+    Prediction,
+)
 
 
 @dataclass
@@ -45,9 +55,18 @@ class Evidence:
             bands = np.moveaxis(np.atleast_3d(raster), 2, 0)
             count, height, width = bands.shape
             with rasterio.open(
-                folder / f"{name}.tif", "w", "GTiff", width, height, count, dtype="uint8",
-                compress="zstd", zstd_level=1, tiled=True, interleave="band",
-            ) as file:  # fmt: skip
+                folder / f"{name}.tif",
+                "w",
+                "GTiff",
+                width,
+                height,
+                count,
+                dtype="uint8",
+                compress="zstd",
+                zstd_level=1,
+                tiled=True,
+                interleave="band",
+            ) as file:
                 file.write(bands)
 
 

@@ -22,11 +22,9 @@ def trace_as_paper(probability: Array) -> list[Array]:
     _, blobs, statistics, _ = cv2.connectedComponentsWithStats((probability > 255 * THRESHOLD).view(np.uint8))
     is_kept = statistics[:, cv2.CC_STAT_AREA] >= LEAST_BLOB_PX
     is_kept[0] = False
-    graph = ContourGraph(map(Stretch, _integrate(pixel_chains(thin(is_kept[blobs])))))
+    graph = ContourGraph(map(Stretch, _integrate(pixel_chains(thin(is_kept[blobs.astype(int, copy=False)])))))
     return [
-        line.points
-        for line in graph.lines()
-        if line.length_px >= DANGLE_PX or 1 not in map(graph.degree, line.nodes)
+        line.points for line in graph.lines() if line.length_px >= DANGLE_PX or 1 not in map(graph.degree, line.nodes)
     ]
 
 

@@ -33,7 +33,9 @@ def working_shape(scan: Scan, scale: float) -> tuple[int, int]:
     return _whole_strides(scan.height * scale), _whole_strides(scan.width * scale)
 
 
-def segment(scan: Scan, predict: Predictor, scale: float, ink: Ink | None, progress: Progress = unreported) -> Prediction:
+def segment(
+    scan: Scan, predict: Predictor, scale: float, ink: Ink | None, progress: Progress = unreported
+) -> Prediction:
     def predict_window(left: int, top: int, width: int, height: int) -> Prediction:
         return predict(read_scaled(scan, scale, left, top, width, height), ink)
 
@@ -53,7 +55,9 @@ def in_tiles(
         progress(done / len(tiles), "Finding contours")
         x0, y0 = max(left - OVERLAP_PX, 0), max(top - OVERLAP_PX, 0)
         x1, y1 = min(right + OVERLAP_PX, width), min(bottom + OVERLAP_PX, height)
-        for target, part, cell in zip(whole, predict_window(x0, y0, x1 - x0, y1 - y0), (1, DETAIL_CELL_PX), strict=True):
+        for target, part, cell in zip(
+            whole, predict_window(x0, y0, x1 - x0, y1 - y0), (1, DETAIL_CELL_PX), strict=True
+        ):
             core = target[top // cell : bottom // cell, left // cell : right // cell]
             core[:] = part[(top - y0) // cell :, (left - x0) // cell :][: core.shape[0], : core.shape[1]]
     return whole

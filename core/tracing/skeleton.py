@@ -74,10 +74,12 @@ def _links(rows: Array, columns: Array, width: int) -> Array:
     right, down, left = neighbour(1), neighbour(pitch), neighbour(-1)
     down_right = np.where((right < 0) & (down < 0), neighbour(pitch + 1), -1)
     down_left = np.where((left < 0) & (down < 0), neighbour(pitch - 1), -1)
-    return np.concatenate([
-        np.column_stack([np.flatnonzero(other >= 0), other[other >= 0]])
-        for other in (right, down, down_right, down_left)
-    ])  # fmt: skip
+    return np.concatenate(
+        [
+            np.column_stack([np.flatnonzero(other >= 0), other[other >= 0]])
+            for other in (right, down, down_right, down_left)
+        ]
+    )
 
 
 def _ordered(links: Array, is_member: Array) -> list[tuple[Array, bool]]:

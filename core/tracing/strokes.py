@@ -39,7 +39,9 @@ def stroke_under_lines(scan: Scan, lines: list[Array]) -> float:
     measured = Measured(lines)
     points = measured.every(9)[0]
     points, directions = points[:-1], np.diff(points, axis=0)
-    is_usable = (np.hypot(*directions.T) <= 9) & (points >= 0).all(axis=1) & (points < (scan.width, scan.height)).all(axis=1)
+    is_usable = (
+        (np.hypot(*directions.T) <= 9) & (points >= 0).all(axis=1) & (points < (scan.width, scan.height)).all(axis=1)
+    )
     points, directions = points[is_usable], directions[is_usable]
     corners = (points // WINDOW_PX).astype(int) * WINDOW_PX
     widths_px = []

@@ -46,7 +46,9 @@ class Sample:
     points: Array
 
 
-def survey(scan: Scan, predict: Predictor, scale: float | None = None, ink_points: Sequence[Sequence[float]] = ()) -> Survey:
+def survey(
+    scan: Scan, predict: Predictor, scale: float | None = None, ink_points: Sequence[Sequence[float]] = ()
+) -> Survey:
     """`scale` and `ink_points`, which lie on contours, override what would be measured."""
     pointed = _pointed_ink(scan, np.array(ink_points)) if ink_points else None
     looked_at = exact_scale(scale or 1)
@@ -99,7 +101,9 @@ def _close_spacing_px(samples: list[Sample]) -> float:
     offsets_px = np.arange(0, 40, 0.5)
     spacings = []
     for sample in samples:
-        on_line = sample.evidence.probability(across(sample.points, sample.evidence.flow(sample.points), offsets_px)) > 0.4
+        on_line = (
+            sample.evidence.probability(across(sample.points, sample.evidence.flow(sample.points), offsets_px)) > 0.4
+        )
         entering = on_line[:, 1:] & ~on_line[:, :-1]
         spacings.append(np.where(entering.any(axis=1), offsets_px[entering.argmax(axis=1)] + 1.3, offsets_px[-1]))
     return float(np.quantile(np.concatenate(spacings), 0.1))

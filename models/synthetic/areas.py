@@ -20,6 +20,8 @@ SYMBOLS = (
     [np.array([[x, 0], [1.5 * x, abs(x) - 1.5]]) for x in (-1, -0.4, 0.4, 1)],
     [np.array([[-3, 0], [3, 0]]), np.array([[-2, 1], [2, 1]])],
     [CIRCLE[6:]],
+    [np.array([[-1, 0], [0, -1], [1, 0]]), np.array([[0, -1], [0, 0.6]])],
+    [np.array([[-1, -1], [0, 0], [1, -1]]), np.array([[0, 0], [0, 1]])],
 )
 
 
@@ -29,7 +31,7 @@ def _outlines(field: Array, level: float) -> list[Array]:
 
 def draw_lakes(draft: Draft) -> None:
     dice, heights = draft.dice, draft.terrain.heights
-    if not dice.chance(0.08 if draft.style.is_monochrome else 0.28):
+    if not dice.chance(0.08 if draft.style.is_monochrome else 0.33):
         return
     if dice.chance(0.3):  # a river with two banks
         ground = np.abs(dice.field(heights.shape, 140) + 0.1 * dice.field(heights.shape, 18))
@@ -104,7 +106,7 @@ def draw_symbols(draft: Draft) -> None:
     for place in draft.places(draft.count(7)):
         plate = draft.plate_for_detail("black", "black", "black", "water", "red")
         if dice.chance(0.04):  # a route number
-            radius_px = dice.uniform(9, 28)
+            plate, radius_px = draft.plates[dice.pick(["black", "red"])], dice.uniform(9, 28)
             angles = np.linspace(0, 2 * np.pi, 40)
             plate.stroke([place + radius_px * np.column_stack([np.cos(angles), np.sin(angles)])], draft.pen_px())
             number = lettering.picture(str(dice.integers(1, 99)), lettering.pick_font(dice, draft.fonts))
@@ -119,8 +121,12 @@ def draw_symbols(draft: Draft) -> None:
             plate.stroke([house], draft.pen_px())
             plate.fill([house] if dice.chance(0.7) else [])
         else:
-            size_px = dice.log_uniform(2, 7)
-            plate.stroke([place + part * size_px for part in dice.pick(SYMBOLS)], draft.pen_px())
+            symbol = dice.pick(SYMBOLS)
+            if symbol[0] is CIRCLE:  # in the contours' ink, a ring is a hilltop
+                plate, size_px = draft.plates["black"], dice.log_uniform(2, 9)
+            else:
+                size_px = dice.log_uniform(2, 28 if draft.style.is_monochrome else 9)
+            plate.stroke([place + part * size_px for part in symbol], draft.pen_px())
 
 
 def draw_names(draft: Draft) -> None:

@@ -22,7 +22,7 @@ class Dice(np.random.Generator):
         return float(np.exp(self.uniform(np.log(low), np.log(high))))
 
     def pick(self, options: Sequence[Option]) -> Option:
-        return options[self.integers(len(options))]
+        return options[int(self.integers(len(options)))]
 
     def heading(self) -> Array:
         angle = self.uniform(0, 2 * np.pi)

@@ -28,8 +28,14 @@ def draw_roads(draft: Draft) -> None:
     dice = draft.dice
     for _ in range(draft.count(2.6 if draft.style.has_contours else 7)):
         path = draft.route(dice.log_uniform(150, 1200), dice.pick([0, 0, 0.15, 0.35, 0.7]))
-        plate = draft.plate_for_detail("black", "black", "black", "black", "red")
-        dice.pick([_plain, _plain, _broken, _broken, _double, _double, _crossed, _walled])(draft, plate, path)
+        sign = dice.pick([_plain, _hairline, _broken, _broken, _double, _double, _double, _crossed, _walled])
+        inks = ("black", "black", "black", "black", "red")
+        # A plain line in the contours' own ink is a contour, however straight.
+        plate = draft.plates[dice.pick(inks)] if sign in (_plain, _hairline) else draft.plate_for_detail(*inks)
+        sign(draft, plate, path)
+        if sign in (_plain, _hairline) and dice.chance(0.5):  # tracks and ditches fork; contours never do
+            fork = draft.route(dice.log_uniform(80, 400), 0.3)
+            sign(draft, plate, fork - fork[0] + dice.pick(list(path)))
 
 
 def draw_lookalikes(draft: Draft) -> None:
@@ -37,7 +43,7 @@ def draw_lookalikes(draft: Draft) -> None:
     dice = draft.dice
     ink_tells = not draft.style.is_monochrome and np.ptp(draft.style.inks["relief"]) > 0.2
     signs = [_dash_dotted, _double, _double, _walled, _walled]
-    signs += [_plain, _plain, _broken, _broken] if ink_tells else []
+    signs += [_plain, _hairline, _hairline, _broken, _broken] if ink_tells else []
     for _ in range(draft.count(1.4)):
         path, side = [draft.places(1)[0]], dice.pick([(-1, 1), (1, -1)])
         heading, drift = np.zeros(2), dice.normal(0, 0.3)
@@ -53,12 +59,15 @@ def _plain(draft: Draft, plate: Plate, path: Array) -> None:
     plate.stroke([path], draft.pen_px() * draft.dice.pick([1, 1, 1, 2.2]))
 
 
+def _hairline(draft: Draft, plate: Plate, path: Array) -> None:
+    """Parcel lines print so thin that they take on the paper's tint."""
+    plate.stroke([path], draft.style.stroke_px * draft.dice.uniform(0.3, 0.7), int(draft.dice.uniform(90, 220)))
+
+
 def _broken(draft: Draft, plate: Plate, path: Array) -> None:
     width_px = draft.pen_px()
     dash_px, gap_px = draft.dice.log_uniform(5, 26), width_px + draft.dice.uniform(2, 7)
-    pattern = draft.dice.pick(
-        [[dash_px, gap_px], [dash_px, gap_px], [dash_px, gap_px, 0.5, gap_px], [0.5, gap_px]]
-    )
+    pattern = draft.dice.pick([[dash_px, gap_px], [dash_px, gap_px], [dash_px, gap_px, 0.5, gap_px], [0.5, gap_px]])
     plate.stroke(dashes(path, pattern), width_px)
 
 
@@ -88,11 +97,11 @@ def _double(draft: Draft, plate: Plate, path: Array) -> None:
         draft.plates["relief"].stroke([path], width_px, BLANK)
     if dice.chance(0.5):
         filling = [path] if dice.chance(0.8) else dashes(path, [20, 20])
-        draft.plates[dice.pick(["relief", "red", "fill"])].stroke(filling, width_px)
+        draft.plates[dice.pick(["relief", "relief", "red", "fill"])].stroke(filling, width_px)
     sides = [path + side * width_px / 2 * normals(path) for side in (-1, 1)]
-    if dice.chance(0.3):
-        pattern = [dice.uniform(6, 28), casing_px + dice.uniform(2, 7)]
-        sides = [dash for side in sides for dash in dashes(side, pattern)]
+    if dice.chance(0.35):
+        pattern = [dice.log_uniform(6, 45), casing_px + dice.uniform(2, 9)]
+        sides = dashes(sides[0], pattern) + dice.pick([dashes(sides[1], pattern), sides[1:]])
     plate.stroke(sides, casing_px)
 
 
@@ -108,6 +117,12 @@ def _crossed(draft: Draft, plate: Plate, path: Array) -> None:
         plate.dots(posts, width_px + 3)
 
 
+def _braided(draft: Draft, plate: Plate, path: Array) -> None:
+    """A stream whose two banks part and meet."""
+    half_width_px = np.maximum(draft.dice.field((2, len(path)), 4) * 1.5 + 1.5, 0)[..., None]
+    plate.stroke(path + half_width_px * normals(path) * [[[-1]], [[1]]], draft.pen_px())
+
+
 def draw_streams(draft: Draft) -> None:
     dice, valleys = draft.dice, draft.terrain.valleys
     springs = draft.places(draft.count(dice.pick([0, 1.5, 4])))
@@ -115,7 +130,8 @@ def draw_streams(draft: Draft) -> None:
     if valleys and dice.chance(0.85):
         courses = [resample(valley, 4) for valley in valleys[: int(len(valleys) * dice.random()) + 1]]
     plate = draft.plates[dice.pick(["water", "water", "water", "black"])]
-    draw, wiggle_px = dice.pick([_plain, _plain, _plain, _broken, _dash_dotted]), dice.pick([0, 0, 0.6, 1.4])
+    draw = dice.pick([_plain, _plain, _plain, _broken, _dash_dotted, _braided])
+    wiggle_px = dice.pick([0, 0, 0.6, 1.4])
     for course in courses:
         draw(draft, plate, course + dice.field((2, len(course)), 2).T * wiggle_px)
 

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 
+import cv2
 import numpy as np
 from skimage.measure import find_contours
 
-from models.arrays import Array, Kind, distances_along, unit, values_at
+from models.arrays import Array, Kind, distances_along, resample, unit, values_at
 from models.synthetic import lettering
 from models.synthetic.draft import Draft
 from models.synthetic.plate import BLANK, dashes, pieces, rectangle
@@ -37,6 +38,7 @@ def trace_contours(draft: Draft) -> list[TrueContour]:
     has_intermediates, thins_out_on_cliffs = dice.chance(0.5), dice.chance(0.3)
     roomy_px = max(style.spacing_px * dice.uniform(0.9, 2.2), 6 * style.stroke_px)
     shortest_px = 9 + 6 * style.stroke_px
+    is_angular = style.spacing_px > 12 and dice.chance(0.15)  # plotted from a few surveyed points
     contours = []
     for level in np.arange(lowest, terrain.heights.max(), 0.5 if has_intermediates else 1):
         kind: Kind = "regular"
@@ -48,6 +50,8 @@ def trace_contours(draft: Draft) -> list[TrueContour]:
             kind = "index"
         for cells in find_contours(terrain.heights, level):
             line = (cells[:, ::-1] + 0.5) * CELL_PX
+            if is_angular:
+                line = resample(cv2.approxPolyDP(line.astype(np.float32), 1.3, False)[:, 0].astype(float), CELL_PX)
             kept = values_at(draft.no_contours, line, CELL_PX) == 0
             least_px = shortest_px
             if kind == "intermediate":
@@ -121,19 +125,19 @@ def _draw_numbers(draft: Draft, contours: list[TrueContour]) -> list[Array]:
     dice, style = draft.dice, draft.style
     font = lettering.pick_font(dice, draft.fonts)
     height_px = 4 + style.stroke_px * dice.log_uniform(2.2, 9)
-    margin_px = height_px * dice.uniform(0.1, 0.9)
+    margin_px = height_px * dice.uniform(0.1, 1.3)
     clears_neighbours = dice.chance(0.4)
     ink = "black" if dice.chance(0.08) else "relief"
     candidates = contours + 4 * [contour for contour in contours if contour.kind == "index"]
     boxes: list[Array] = []
-    for _ in range(draft.count(min(7, 70 / style.spacing_px)) + 1):
+    for _ in range(draft.count(min(10, 110 / style.spacing_px)) + 1):
         contour = dice.pick(candidates)
         picture = lettering.picture(f"{contour.elevation:g}", font)
         length_px = height_px * picture.shape[1] / picture.shape[0]
         along = distances_along(contour.points)
         middle_px = dice.uniform(0, along[-1])
         gap = contour.points[np.abs(along - middle_px) < length_px / 2 + margin_px]
-        if len(gap) < 3 or np.hypot(*(gap[-1] - gap[0])) < 0.88 * (length_px + 2 * margin_px):
+        if len(gap) < 3 or np.hypot(*(gap[-1] - gap[0])) < 0.8 * (length_px + 2 * margin_px):
             continue
         centre, heading = gap.mean(axis=0), unit(gap[-1] - gap[0]) * dice.pick([-1, 1])
         if any(np.hypot(*(centre - box[:4].mean(axis=0))) < length_px * 1.3 for box in boxes):

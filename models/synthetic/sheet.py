@@ -55,9 +55,15 @@ def draw_sheet(
     if not style.has_contours and dice.chance(0.7):
         linework.draw_hachures(draft)
     for draw in (
-        linework.draw_scarps, linework.draw_streams, linework.draw_roads, linework.draw_lookalikes,
-        linework.draw_grids, areas.draw_cover, areas.draw_symbols, areas.draw_names,
-    ):  # fmt: skip
+        linework.draw_scarps,
+        linework.draw_streams,
+        linework.draw_roads,
+        linework.draw_lookalikes,
+        linework.draw_grids,
+        areas.draw_cover,
+        areas.draw_symbols,
+        areas.draw_names,
+    ):
         draw(draft)
     margin = Plate(shape_px)
     if style.has_collar:

@@ -26,8 +26,7 @@ class Style:
 
 
 def random_style(dice: Dice) -> Style:
-    def colour(hue_deg: tuple[float, float], saturation: tuple[float, float],
-               value: tuple[float, float]) -> Array:  # fmt: skip
+    def colour(hue_deg: tuple[float, float], saturation: tuple[float, float], value: tuple[float, float]) -> Array:
         hue = dice.uniform(*hue_deg) / 360 % 1
         rgb = colorsys.hsv_to_rgb(hue, dice.uniform(*saturation), dice.uniform(*value))
         return np.array(rgb, np.float32)
@@ -65,7 +64,7 @@ def random_style(dice: Dice) -> Style:
         own_ink_share=dice.pick([0, 0.05, 0.15, 0.3]),
         wear=dice.uniform(0, 1),
         has_contours=not dice.chance(0.22 if inks["relief"] is inks["black"] else 0.05),
-        has_form_lines=dice.chance(0.06),
+        has_form_lines=dice.chance(0.07),
         has_collar=dice.chance(0.1),
         is_monochrome=is_monochrome,
     )

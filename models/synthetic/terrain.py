@@ -68,7 +68,17 @@ def make_terrain(
     gradient = np.dstack(np.gradient(heights, CELL_PX)[::-1])
     steep = np.quantile(np.hypot(gradient[::3, ::3, 0], gradient[::3, ::3, 1]), 0.8)
     scale = np.float32(1 / (max(steep, 1e-4) * spacing_px))
-    return Terrain(heights * scale + dice.uniform(0, 5), gradient * scale, valleys)
+    heights = heights * scale + dice.uniform(0, 5)
+    if dice.chance(0.3):
+        heights += _knolls(dice, np.hypot(gradient[..., 0], gradient[..., 1]) * scale)
+    return Terrain(heights, np.dstack(np.gradient(heights, CELL_PX)[::-1]), valleys)
+
+
+def _knolls(dice: Dice, steepness: Array) -> Array:
+    """Bumps on gentle ground, which give small rings."""
+    radius = dice.uniform(2.5, 6)
+    peaks = (dice.random(steepness.shape) < 1 / 2500) & (steepness < 1 / (7 * radius))
+    return cv2.GaussianBlur(peaks * np.float32(7 * radius**2), (0, 0), radius)
 
 
 def _cut_from_model(dice: Dice, shape: tuple[int, int], model: Array) -> Array:
@@ -126,9 +136,8 @@ def _invent(dice: Dice, shape: tuple[int, int], spacing_px: float) -> Array:
         stretch = dice.uniform(1, 4)
         across = rows * tilt[0] - columns * tilt[1] + 0.2 * cell * dice.field(shape, cell * 1.3)
         noise = cv2.remap(
-            dice.field(shape, cell), across, downslope / stretch, cv2.INTER_LINEAR,
-            borderMode=cv2.BORDER_REFLECT,
-        )  # fmt: skip
+            dice.field(shape, cell), across, downslope / stretch, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT
+        )
         depth = np.clip(0.7 + 0.5 * dice.field(shape, 80), 0, None) * dice.uniform(0.25, 0.9)
         heights += depth * cell * 0.6 * np.tanh(1.4 * np.abs(noise))
     return cv2.GaussianBlur(heights, (0, 0), dice.log_uniform(0.5, 2.5))

@@ -60,7 +60,9 @@ def perform(queue: Queue, offers: Offers, action: messages.Action) -> Change | N
         case messages.Settle():
             return commit(Step.of(mark_fault(desk.graph, _open_fault(desk, action.fault))))
         case messages.UseTool():
-            return commit(Step.of(TOOLS[action.tool](desk.site, Gesture(np.array(action.points), action.reach, action.kind))))
+            return commit(
+                Step.of(TOOLS[action.tool](desk.site, Gesture(np.array(action.points), action.reach, action.kind)))
+            )
         case messages.TakeBack(action="go_back"):
             go_back(desk.sheet)
         case messages.TakeBack():

@@ -7,8 +7,6 @@ from core.scans.display import TILE_PX
 from core.store.sheets import Sheet
 from pages.common import route
 
-ZOOMS = {"min_zoom": -6, "max_zoom": 4}
-
 
 class EditorScript(folium.MacroElement):
     """Only our own ids go in here. Users' text reaches the script as JSON."""
@@ -21,23 +19,36 @@ class EditorScript(folium.MacroElement):
     """)
 
     def __init__(self, scan: folium.TileLayer, sheet_url: str) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
+        super().__init__()
         self.module, self.scan, self.sheet_url = route("static/main.js"), scan, sheet_url
 
 
 def editor_map(sheet: Sheet) -> folium.Map:
     sheet_url = route(f"sheets/{sheet.id}")
     result = folium.Map(
-        location=(-sheet.height / 2, sheet.width / 2), crs="Simple", tiles=None, zoom_start=1, zoom_control="topright",
-        attribution_control=False, keyboard=False, double_click_zoom=False, zoom_animation=False, fade_animation=False,
-    )  # fmt: skip
+        location=(-sheet.height / 2, sheet.width / 2),
+        crs="Simple",
+        tiles=None,
+        zoom_start=1,
+        zoom_control="topright",
+        attribution_control=False,
+        keyboard=False,
+        double_click_zoom=False,
+        zoom_animation=False,
+        fade_animation=False,
+    )
     # Leaflet alone, from this server: Folium's defaults are on the internet.
     result.default_js = [("leaflet", route("leaflet/leaflet.js"))]
     result.default_css = [("leaflet", route("leaflet/leaflet.css"))]
     scan = folium.TileLayer(
-        sheet_url + "/scan/{z}/{x}/{y}", attr="scan", tile_size=TILE_PX, no_wrap=True,
-        bounds=[[-sheet.height, 0], [0, sheet.width]], **ZOOMS,
-    )  # fmt: skip
+        sheet_url + "/scan/{z}/{x}/{y}",
+        attr="scan",
+        tile_size=TILE_PX,
+        no_wrap=True,
+        bounds=[[-sheet.height, 0], [0, sheet.width]],
+        min_zoom=-6,
+        max_zoom=4,
+    )
     # Folium reads a native zoom of 0 as unset.
     scan.options["max_native_zoom"] = 0
     scan.add_to(result)

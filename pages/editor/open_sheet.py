@@ -87,7 +87,9 @@ class OpenSheet:
         sheet = self.desk.sheet
         settled = max(self.desk.details.first_counts["errors"] - sheet.open_errors, 0)
         pace_s = (sheet.operator_seconds + PACE_WEIGHT * USUAL_SECONDS_PER_ERROR) / (settled + PACE_WEIGHT)
-        jobs = [j for j in unfinished_jobs(workspace()) if isinstance(j.task, ExtractAgain) and j.task.sheet_id == sheet.id]
+        jobs = [
+            j for j in unfinished_jobs(workspace()) if isinstance(j.task, ExtractAgain) and j.task.sheet_id == sheet.id
+        ]
         return {
             "revision": sheet.revision,
             "status": sheet.status,

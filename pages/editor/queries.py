@@ -24,15 +24,24 @@ PAGE_SIZE = 60
 def listing(sheet: OpenSheet, query: QueryParams) -> Json:
     start = fault_from(query["from"]) if query.get("from") else None
     cards = sheet.queue.cards(start, Filter.model_validate_json(query["filter"]), PAGE_SIZE)
-    return {"cards": [
-        {"fault": fault_id(card.fault), "title": FAULT_NAMES[card.type], "note": card.note, "confidence": card.proposals[0].confidence}
-        for card in cards
-    ]}  # fmt: skip
+    return {
+        "cards": [
+            {
+                "fault": fault_id(card.fault),
+                "title": FAULT_NAMES[card.type],
+                "note": card.note,
+                "confidence": card.proposals[0].confidence,
+            }
+            for card in cards
+        ]
+    }
 
 
 def history(sheet: OpenSheet, query: QueryParams) -> Json:
     before = int(query.get("before", 1 << 62))
-    entries = log.entries(sheet.desk.sheet, "origin NOT IN ('undo', 'redo') AND id < ?", before, order=f"id DESC LIMIT {PAGE_SIZE}")
+    entries = log.entries(
+        sheet.desk.sheet, "origin NOT IN ('undo', 'redo') AND id < ?", before, order=f"id DESC LIMIT {PAGE_SIZE}"
+    )
     return {"entries": [payloads.entry(entry) for entry in entries], "hasMore": len(entries) == PAGE_SIZE}
 
 
@@ -42,7 +51,11 @@ def audit(sheet: OpenSheet, query: QueryParams) -> Json:
     order = f"coalesce(json_extract(record, '$[5]'), 1), id LIMIT {GALLERY_SIZE} OFFSET {page * GALLERY_SIZE}"
     count = log.count(sheet.desk.sheet, standing)
     entries = log.entries(sheet.desk.sheet, standing, order=order)
-    return {"count": count, "entries": [payloads.entry(entry) for entry in entries], "hasMore": (page + 1) * GALLERY_SIZE < count}
+    return {
+        "count": count,
+        "entries": [payloads.entry(entry) for entry in entries],
+        "hasMore": (page + 1) * GALLERY_SIZE < count,
+    }
 
 
 def bulk(sheet: OpenSheet, query: QueryParams) -> Json:
@@ -53,7 +66,11 @@ def bulk(sheet: OpenSheet, query: QueryParams) -> Json:
         "plan": sheet.offers.remember_plan(plan),
         "count": len(plan),
         "samples": [
-            {"id": payloads.edit_id(sample.edit), "title": ACTION_NAMES[sample.edit.action], "confidence": sample.confidence}
+            {
+                "id": payloads.edit_id(sample.edit),
+                "title": ACTION_NAMES[sample.edit.action],
+                "confidence": sample.confidence,
+            }
             for sample in samples
         ],
     }

@@ -57,7 +57,9 @@ def probability_tile(request: Request, body: bytes) -> Response:
     with opened(request.path_params["sheet"]) as sheet:
         evidence = sheet.desk.site.evidence
     step = shrink * evidence.scale
-    placement = np.array([[step, 0, left * evidence.scale + step / 2 - 0.5], [0, step, top * evidence.scale + step / 2 - 0.5]])
+    placement = np.array(
+        [[step, 0, left * evidence.scale + step / 2 - 0.5], [0, step, top * evidence.scale + step / 2 - 0.5]]
+    )
     tile = np.full((TILE_PX, TILE_PX, 4), (*PROBABILITY_BGR, 0), np.uint8)
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     tile[..., 3] = cv2.warpAffine(evidence.prediction.probability, placement, (TILE_PX, TILE_PX), flags=flags)
@@ -95,9 +97,12 @@ def export(request: Request, body: bytes) -> Response:
     sheet, folder = _sheet(request), Path(mkdtemp())
     export_sheet(sheet, folder / "sheet.gpkg")
     return FileResponse(
-        folder / "sheet.gpkg", media_type="application/geopackage+sqlite3", filename=f"{sheet.name}.gpkg",
-        headers={"Cache-Control": "no-store"}, background=BackgroundTask(shutil.rmtree, folder),
-    )  # fmt: skip
+        folder / "sheet.gpkg",
+        media_type="application/geopackage+sqlite3",
+        filename=f"{sheet.name}.gpkg",
+        headers={"Cache-Control": "no-store"},
+        background=BackgroundTask(shutil.rmtree, folder),
+    )
 
 
 def _endpoint(handler: Callable[[Request, bytes], Response]) -> Callable[[Request], Awaitable[Response]]:
@@ -128,14 +133,17 @@ mimetypes.add_type("text/javascript", ".js")
 ROUTES = [
     Mount(route("static"), Revalidated(directory=Path(__file__).with_name("static"))),
     Mount(route("leaflet"), StaticFiles(directory=leaflet.BASE_DIR)),
-    Mount(route("sheets/{sheet}"), routes=[
-        Route("/scan/{z}/{x}/{y}", _endpoint(scan_tile)),
-        Route("/probability/{z}/{x}/{y}", _endpoint(probability_tile)),
-        Route("/thumbnail", _endpoint(thumbnail)),
-        Route("/exchange", _endpoint(exchange), methods=["POST"]),
-        Route("/query/{name}", _endpoint(query)),
-        Route("/edits/{entry:int}.jpg", _endpoint(edit_picture)),
-        Route("/proposals/{proposal}.jpg", _endpoint(proposal_picture)),
-        Route("/export", _endpoint(export)),
-    ]),
-]  # fmt: skip
+    Mount(
+        route("sheets/{sheet}"),
+        routes=[
+            Route("/scan/{z}/{x}/{y}", _endpoint(scan_tile)),
+            Route("/probability/{z}/{x}/{y}", _endpoint(probability_tile)),
+            Route("/thumbnail", _endpoint(thumbnail)),
+            Route("/exchange", _endpoint(exchange), methods=["POST"]),
+            Route("/query/{name}", _endpoint(query)),
+            Route("/edits/{entry:int}.jpg", _endpoint(edit_picture)),
+            Route("/proposals/{proposal}.jpg", _endpoint(proposal_picture)),
+            Route("/export", _endpoint(export)),
+        ],
+    ),
+]

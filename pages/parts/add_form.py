@@ -24,11 +24,19 @@ def add_form() -> None:
     folder = folder_tab.text_input("Folder or file on this computer")
     with st.expander("Ground truth or existing lines"):
         shapefile_help = "A GeoPackage, GeoJSON or DXF file, or all the files of a Shapefile."
-        truth_files = st.file_uploader("Ground truth: correct contours to compare with", accept_multiple_files=True, help=shapefile_help)
-        line_files = st.file_uploader("Existing lines: review these instead of tracing", accept_multiple_files=True, help=shapefile_help)
+        truth_files = st.file_uploader(
+            "Ground truth: correct contours to compare with", accept_multiple_files=True, help=shapefile_help
+        )
+        line_files = st.file_uploader(
+            "Existing lines: review these instead of tracing", accept_multiple_files=True, help=shapefile_help
+        )
     with st.expander("Series and settings"):
         series = st.selectbox(
-            "Series", series_names(workspace()), None, accept_new_options=True, placeholder="None: pick one, or type a new name"
+            "Series",
+            series_names(workspace()),
+            None,
+            accept_new_options=True,
+            placeholder="None: pick one, or type a new name",
         )
         settings = extraction_fields(settings_of(workspace(), series), key=f"add-{series}")
     if not st.button("Add to the workspace", type="primary"):

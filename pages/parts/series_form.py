@@ -9,7 +9,9 @@ from pages.parts.settings_fields import extraction_fields, rule_fields
 
 
 def series_form() -> None:
-    name = st.selectbox("Series", series_names(workspace()), accept_new_options=True, placeholder="Type a name for a new series")
+    name = st.selectbox(
+        "Series", series_names(workspace()), accept_new_options=True, placeholder="Type a name for a new series"
+    )
     if not name:
         st.caption("A series holds the settings that the sheets of one map edition share.")
         return

@@ -21,17 +21,29 @@ def extraction_fields(start: Settings, key: str) -> Settings:
     left, right = st.columns(2)
     model = left.selectbox("Model", models, models.index(start.model), key=f"{key}-model")
     scale = right.selectbox(
-        "Working size", scales, scales.index(start.scale), lambda scale: f"{scale:.0%}" if scale else "Automatic",
-        key=f"{key}-scale", help="Enlarge scans with very close contours; reduce those with thick ones.",
-    )  # fmt: skip
+        "Working size",
+        scales,
+        scales.index(start.scale),
+        lambda scale: f"{scale:.0%}" if scale else "Automatic",
+        key=f"{key}-scale",
+        help="Enlarge scans with very close contours; reduce those with thick ones.",
+    )
     method = (start.vectorizer, start.repair or start.vectorizer == "paper")
-    vectorizer, repair = st.selectbox("Method", METHODS, list(METHODS).index(method), METHODS.__getitem__, key=f"{key}-method")
+    vectorizer, repair = st.selectbox(
+        "Method", METHODS, list(METHODS).index(method), METHODS.__getitem__, key=f"{key}-method"
+    )
     return start.model_copy(update={"model": model, "scale": scale, "vectorizer": vectorizer, "repair": repair})
 
 
 def rule_fields(start: Rules, key: str) -> Rules:
-    labels = {"group_m": "Group errors within, m", "border_m": "Ignore a border of, m", "truth_end_m": "Near a true end, m"}
-    return Rules(**{
-        name: column.number_input(label, 0.0, value=float(getattr(start, name)), step=5.0, key=f"{key}-{name}")
-        for (name, label), column in zip(labels.items(), st.columns(3), strict=True)
-    })  # fmt: skip
+    labels = {
+        "group_m": "Group errors within, m",
+        "border_m": "Ignore a border of, m",
+        "truth_end_m": "Near a true end, m",
+    }
+    return Rules(
+        **{
+            name: column.number_input(label, 0.0, value=float(getattr(start, name)), step=5.0, key=f"{key}-{name}")
+            for (name, label), column in zip(labels.items(), st.columns(3), strict=True)
+        }
+    )

@@ -23,12 +23,19 @@ def filtered(sheets: list[Sheet]) -> list[Sheet]:
         return sheets
     with st.container(horizontal=True):
         text = st.text_input("Name", placeholder="Find by name", label_visibility="collapsed", icon=":material/search:")
-        series = st.selectbox("Series", series_names(workspace()), None, placeholder="Any series", label_visibility="collapsed")
-        status = st.pills("Status", STATUS_BADGES, format_func=lambda key: STATUS_BADGES[key][0], label_visibility="collapsed")
+        series = st.selectbox(
+            "Series", series_names(workspace()), None, placeholder="Any series", label_visibility="collapsed"
+        )
+        status = st.pills(
+            "Status", STATUS_BADGES, format_func=lambda key: STATUS_BADGES[key][0], label_visibility="collapsed"
+        )
     return [
-        sheet for sheet in sheets
-        if text.strip().casefold() in sheet.name.casefold() and series in (None, sheet.series) and status in (None, sheet.status)
-    ]  # fmt: skip
+        sheet
+        for sheet in sheets
+        if text.strip().casefold() in sheet.name.casefold()
+        and series in (None, sheet.series)
+        and status in (None, sheet.status)
+    ]
 
 
 def sheet_cards(sheets: list[Sheet]) -> None:
