@@ -8,7 +8,7 @@ import numpy as np
 
 from models.arrays import KINDS, Array, Kind, unit
 from models.ink import Ink, ink_samples, typical_ink
-from models.synthetic.plate import Plate
+from models.synthetic.plate import Plate, rectangle
 from models.synthetic.sheet import SyntheticSheet
 
 CHIP_PX = 384
@@ -70,7 +70,7 @@ def example_from_sheet(sheet: SyntheticSheet) -> Example:
     example.direction = (doubled * 127 * near_lines[..., None]).astype(np.int8)
 
     numbers, ticks = Plate(shape_px), Plate(shape_px)
-    numbers.fill(sheet.relief.number_boxes)
+    numbers.fill(rectangle(*box) for box, _ in sheet.relief.numbers)
     ticks.stroke([np.stack([tick.mean(axis=0), tick[1]]) for tick in sheet.relief.ticks], 3.5)
     example.signs = np.dstack([plate.coverage()[::2, ::2] > 0.4 for plate in (numbers, ticks)]).astype(np.uint8)
     return example

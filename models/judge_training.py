@@ -7,9 +7,9 @@ from torch import nn
 from models.arrays import Array
 from models.judge import Judge
 
-HIDDEN = 64
+HIDDEN = 96
 BATCH_SIZE = 512
-EPOCHS, FEWEST_STEPS = 14, 1500
+EPOCHS, FEWEST_STEPS = 10, 1500
 AUTOMATIC_PRECISION = 0.995
 # However well the easy cases make up for them, fixes more doubtful than this are left to a person.
 LEAST_AUTOMATIC_CONFIDENCE = 0.9

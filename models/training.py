@@ -6,6 +6,7 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from models.batches import Batch
 from models.device import fast_precision
 from models.losses import contour_loss
+from models.muon import Muon
 from models.network import ContourNet
 
 WARM_UP_STEPS = 50
@@ -19,11 +20,9 @@ class Trainer:
     def __init__(self, network: ContourNet, peak_rate: float, averaged_steps: int) -> None:
         self.network, self.peak_rate, self.steps = network, peak_rate, 0
         outer = [network.head.weight, next(network.parameters())]
-        self.kernels = [p for p in network.parameters() if p.ndim == 4 and all(p is not o for o in outer)]
-        # Muon takes matrices only. These share their memory with the kernels.
-        self.matrices = [_as_matrix(kernel.detach()) for kernel in self.kernels]
+        kernels = [p for p in network.parameters() if p.ndim == 4 and all(p is not o for o in outer)]
         self.optimizers: list[torch.optim.Optimizer] = [
-            torch.optim.Muon(self.matrices, weight_decay=0.03, adjust_lr_fn="match_rms_adamw"),
+            Muon(kernels, weight_decay=0.03),
             torch.optim.AdamW(outer + [p for p in network.parameters() if p.ndim == 1], weight_decay=0),
         ]
         self.average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(1 - 1 / averaged_steps))
@@ -38,15 +37,8 @@ class Trainer:
         self.network.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1)
-        for kernel, matrix in zip(self.kernels, self.matrices, strict=True):
-            assert kernel.grad is not None
-            matrix.grad = _as_matrix(kernel.grad)
         for optimizer in self.optimizers:
             optimizer.param_groups[0]["lr"] = rate
             optimizer.step()
         self.average.update_parameters(self.network)
         return loss.item()
-
-
-def _as_matrix(kernel: torch.Tensor) -> torch.Tensor:
-    return kernel.permute(0, 2, 3, 1).view(len(kernel), -1)

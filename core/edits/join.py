@@ -1,5 +1,7 @@
 """Join two loose ends."""
 
+import numpy as np
+
 from core.edits.edit import Edit
 from core.edits.gesture import Gesture
 from core.edits.picking import pick_end
@@ -16,6 +18,6 @@ def join(site: Site, gesture: Gesture) -> Edit:
     if nodes[0] == nodes[1]:
         raise Refused("Pick two different ends.")
     ends = describe_ends(site, nodes)
-    curve = bridge_paths(site.evidence, ends.points[:1], ends.headings[:1], ends.points[1:], ends.headings[1:])
+    curve = bridge_paths(site, ends, np.array([[0, 1]]))[0]
     is_straight_better = site.is_blocked(curve)[0] and not site.is_blocked(ends.points[None])[0]
     return Edit("join", drawn=(Stretch(ends.points if is_straight_better else curve[0], origin="operator"),))

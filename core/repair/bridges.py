@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 from scipy.special import expit
 
 from core.repair.ends import Ends, cross, describe_ends, dot
-from core.repair.neighbours import NO_LINE
+from core.repair.line_picture import NO_LINE
 from core.repair.paths import bridge_paths
 from core.repair.site import Site, crossing_pairs
 from core.topology.parts import Node, Stretch
@@ -15,9 +15,8 @@ from core.tracing.evidence import Evidence
 from models.arrays import Array, unit
 
 # A four-digit number with its margins.
-REACH_STROKES = 36
-NEAREST_ENDS, CANDIDATES_PER_END = 20, 4
-FLOW_STEPS = 8
+REACH_STROKES = 40
+NEAREST_ENDS, CANDIDATES_PER_END = 28, 4
 HOPELESS_LOGIT = -12.0
 
 
@@ -40,11 +39,10 @@ class Bridges:
 def find_bridges(site: Site, nodes: list[Node]) -> Bridges:
     ends = describe_ends(site, nodes)
     pairs = _plausible_pairs(ends, site.stroke_px)
-    a, b = pairs.T
-    paths = bridge_paths(site.evidence, ends.points[a], ends.headings[a], ends.points[b], ends.headings[b])
+    paths, misses_px = bridge_paths(site, ends, pairs)
     is_clear = ~site.is_blocked(paths)
     pairs, paths = pairs[is_clear], paths[is_clear]
-    return Bridges(ends, pairs, paths, _features(site.evidence, ends, pairs, paths))
+    return Bridges(ends, pairs, paths, _features(site.evidence, ends, pairs, paths, misses_px[is_clear]))
 
 
 def confidences(site: Site, bridges: Bridges) -> Array:
@@ -90,14 +88,14 @@ def _plausible_pairs(ends: Ends, stroke_px: float) -> Array:
     towards = unit(ends.points[others] - ends.points[:, None])
     facing = np.stack([dot(towards, ends.headings[:, None]), -dot(towards, ends.headings[others])])
     # Close ends may meet in a hairpin or have overshot; distant ones have to face each other.
-    is_facing = facing.min(axis=0) > np.interp(gaps_px / stroke_px, [2, 4, 10, 30], [-1.1, -0.35, 0, 0.5])
+    is_facing = facing.min(axis=0) > np.interp(gaps_px / stroke_px, [2, 4, 10, 30], [-1.1, -0.5, -0.15, 0.35])
     cost = np.where(is_facing, gaps_px * (2.3 - facing.sum(axis=0)), np.inf)
     best = np.argsort(cost, axis=1)[:, :CANDIDATES_PER_END]
     rows, ranks = np.nonzero(np.isfinite(np.take_along_axis(cost, best, axis=1)))
     return np.unique(np.sort(np.column_stack([rows, others[rows, best[rows, ranks]]]), axis=1), axis=0)
 
 
-def _features(evidence: Evidence, ends: Ends, pairs: Array, paths: Array) -> Array:
+def _features(evidence: Evidence, ends: Ends, pairs: Array, paths: Array, misses_px: Array) -> Array:
     stroke_px, (a, b) = evidence.stroke_px, pairs.T
     chords = ends.points[b] - ends.points[a]
     gaps = np.hypot(*chords.T) / stroke_px
@@ -136,25 +134,12 @@ def _features(evidence: Evidence, ends: Ends, pairs: Array, paths: Array) -> Arr
         ]
     )
 
-    def seen_from(here: Array, there: Array) -> Array:
+    def seen_from(here: Array, there: Array, miss: Array) -> Array:
         towards = unit(ends.points[there] - ends.points[here])
-        miss = _flow_miss_px(evidence, ends.points[here], ends.headings[here], ends.points[there]) / stroke_px
         aim = [dot(ends.headings[here], towards), np.abs(cross(ends.headings[here], towards))]
         return np.column_stack([ends.features[here], *aim, np.log(miss + 0.2), np.log(miss / spacing + 0.03)])
 
-    from_a, from_b = seen_from(a, b), seen_from(b, a)
+    from_a, from_b = seen_from(a, b, misses_px[:, 0] / stroke_px), seen_from(b, a, misses_px[:, 1] / stroke_px)
     return np.stack([np.hstack([shared, from_a, from_b]), np.hstack([shared, from_b, from_a])], axis=1).astype(
         np.float32
     )
-
-
-def _flow_miss_px(evidence: Evidence, starts: Array, headings: Array, targets: Array) -> Array:
-    """How near to its target a point comes that drifts with the flow of the contours around it."""
-    step_px = np.hypot(*(targets - starts).T)[:, None] / FLOW_STEPS
-    points, misses_px = starts, []
-    for _ in range(FLOW_STEPS * 3 // 2):
-        flow = evidence.flow(points + headings * step_px / 2)
-        headings = unit(0.15 * headings + flow * np.sign(dot(flow, headings))[:, None])
-        points = points + headings * step_px
-        misses_px.append(np.hypot(*(targets - points).T))
-    return np.asarray(np.min(misses_px, axis=0))

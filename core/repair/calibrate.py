@@ -91,7 +91,7 @@ def _stages(site: Site, oracle: Oracle, dice: Dice) -> Iterator[Case]:
             lift_hooks_and_crumbs(site, site.loose_ends())
         bridges, lines = find_bridges(site, site.loose_ends()), graph.lines()
         is_right, is_debris = oracle.right_bridges(bridges), oracle.false_lines(lines)
-        has_bridge = np.isin(np.arange(len(bridges.ends.nodes)), bridges.pairs[is_right])
+        has_bridge = np.isin(np.arange(len(bridges.ends.nodes)), bridges.pairs[is_right == 1])
         yield Case(
             # The rasters would fill the memory, and nothing reads them again.
             replace(site, evidence=replace(site.evidence, prediction=None)),  # type: ignore[arg-type]
@@ -102,7 +102,7 @@ def _stages(site: Site, oracle: Oracle, dice: Dice) -> Iterator[Case]:
             is_debris,
         )
         gaps = np.hypot(*(bridges.paths[:, 0] - bridges.paths[:, -1]).T) / site.stroke_px
-        is_easy = is_right & (dice.random(len(gaps)) < 1 - gaps / 25) & (dice.random(len(gaps)) < 0.8)
+        is_easy = (is_right == 1) & (dice.random(len(gaps)) < 1 - gaps / 25) & (dice.random(len(gaps)) < 0.8)
         order = np.argsort(gaps)
         for row in compatible(bridges, order[is_easy[order]]):
             graph.add(bridges.stretch(row, 1, is_automatic=True))
@@ -118,7 +118,8 @@ def _table(name: str, cases: list[Case]) -> tuple[Array, Array]:
         else:
             features = case.bridges.features if name == "bridge" else with_rivals(case.site, case.bridges)
             rows += [(features[:, side], case.is_right) for side in (0, 1)]
-    return np.concatenate([row[0] for row in rows]), np.concatenate([row[1] for row in rows])
+    features, answers = (np.concatenate([row[column] for row in rows]) for column in (0, 1))
+    return features[~np.isnan(answers)], answers[~np.isnan(answers)] == 1
 
 
 if __name__ == "__main__":

@@ -2,16 +2,14 @@
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
+from core.repair.line_picture import NO_LINE, line_pictures
 from core.repair.site import Site
-from models.arrays import Array, values_at
+from models.arrays import Array
 
 FURTHEST_STROKES = 30
 CELLS_PER_STROKE = 2
-BLOCK_CELLS = 1500
-NO_LINE = -1
 
 
 class Neighbours(NamedTuple):
@@ -27,24 +25,15 @@ def line_key(site: Site, stretch_id: int) -> int:
 
 
 def find_neighbours(site: Site, points: Array, headings: Array) -> Neighbours:
-    """Cast rays across a picture of the lines, which is far quicker than intersecting them."""
     cell_px = site.stroke_px / CELLS_PER_STROKE
     reach_px = FURTHEST_STROKES * site.stroke_px
     ray_px = np.arange(1.8 * cell_px, reach_px, 0.9 * cell_px, dtype=np.float32)
     sideways = (headings[:, None, ::-1] * [[1, -1], [-1, 1]]).astype(np.float32)
     lines, distances_px = np.full((len(points), 2), NO_LINE), np.full((len(points), 2), reach_px)
 
-    blocks = (points // (BLOCK_CELLS * cell_px)) @ (1, 1e6)
-    for block in np.unique(blocks):
-        rows = np.flatnonzero(blocks == block)
-        corner = points[rows].min(axis=0) - reach_px
-        width, height = (np.ptp(points[rows], axis=0) + 2 * reach_px) / cell_px + 2
-        picture = np.full((int(height), int(width)), NO_LINE, np.int32)
-        for stretch_id in site.graph.ids_near(points[rows], reach_px):
-            cells = ((site.graph.stretches[stretch_id].points - corner) / cell_px).astype(np.int32)
-            cv2.polylines(picture, [cells], False, line_key(site, stretch_id), 1, cv2.LINE_4)
-        starts = (points[rows] - corner).astype(np.float32)
-        seen = values_at(picture, starts[:, None, None] + sideways[rows, :, None] * ray_px[:, None], cell_px)
+    for picture in line_pictures(site, points, reach_px, cell_px, lambda key: line_key(site, key)):
+        rows = picture.rows
+        seen = picture.at(points[rows, None, None].astype(np.float32) + sideways[rows, :, None] * ray_px[:, None])
         first = (seen != NO_LINE).argmax(axis=2)
         lines[rows] = np.take_along_axis(seen, first[..., None], axis=2)[..., 0]
         distances_px[rows] = np.where(lines[rows] == NO_LINE, reach_px, ray_px[first])

@@ -1,73 +1,95 @@
-"""The right answers about repairs, on a sheet whose truth is known."""
+"""The right answers about repairs, on a sheet whose truth is known.
+
+Answers are 1 for yes, 0 for no, and NaN where the truth itself cannot tell.
+"""
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from core.repair.bridges import Bridges
-from core.repair.ends import MIDDLE, NEAR, Ends, dot
+from core.repair.ends import FAR, NEAR, Ends, dot
 from core.topology.graph import ContourGraph
 from core.topology.parts import Line
 from core.topology.polylines import Measured, mean_by
 from models.arrays import Array, unit
 
-NO_MATCH = -1
+OFF_CONTOUR, UNCLEAR = -1, -2
 TRUE_END_STROKES = 6
+SHORT_STROKES = 18
+# Puts each level on a floor of its own, out of reach of the others.
+FLOOR_PX = 1e4
 
 
 class Oracle:
     def __init__(self, truth: ContourGraph, stroke_px: float) -> None:
-        self.stroke_px, self.match_px = stroke_px, max(2.0, stroke_px)
-        self.lines = truth.lines()
-        measured = Measured([line.points for line in self.lines])
-        self.points, self.owners = measured.every(0.5)
+        self.stroke_px, self.match_px = stroke_px, max(2.5, 1.2 * stroke_px)
+        lines = truth.lines()
+        self.points, owners = Measured([line.points for line in lines]).every(1)
+        self.levels = np.unique([line.attributes["elevation"] for line in lines], return_inverse=True)[1][owners]
+        self.is_intermediate = np.array([line.kind == "intermediate" for line in lines])[owners]
         self.tangents = unit(np.diff(self.points, axis=0, append=self.points[-1:]))
-        is_last = np.diff(self.owners, append=-1) != 0
+        is_last = np.diff(owners, append=-1) != 0
         self.tangents[is_last] = self.tangents[np.flatnonzero(is_last) - 1]
-        self.index = KDTree(self.points)
+        self.index = KDTree(self.points, balanced_tree=False)
+        self.floors = KDTree(np.column_stack([self.points, self.levels * FLOOR_PX]), balanced_tree=False)
         self.true_ends = KDTree(truth.positions(truth.free_ends()))
 
-    def contour_at(self, points: Array, reach_px: float | None = None) -> Array:
+    def level_at(self, points: Array) -> Array:
         distances_px, nearest = self.index.query(points)
-        return np.where(distances_px <= (reach_px or self.match_px), self.owners[nearest], NO_MATCH)
+        return np.where(distances_px <= self.match_px, self.levels[nearest], OFF_CONTOUR)
 
-    def contour_of_tails(self, tails: Array) -> Array:
-        """The contour that most of each tail lies on."""
-        owners = self.contour_at(tails[:, 1 : MIDDLE + 2])
-        votes = (owners[:, :, None] == owners[:, None]).mean(axis=2)
-        winner = np.take_along_axis(owners, votes.argmax(axis=1)[:, None], axis=1)[:, 0]
-        return np.where(votes.max(axis=1) > 0.6, winner, NO_MATCH)
+    def level_of_tails(self, tails: Array) -> Array:
+        """The level that most of each tail lies on."""
+        levels = self.level_at(tails[:, NEAR - 1 : FAR + 2])
+        votes = (levels[:, :, None] == levels[:, None]).mean(axis=2)
+        winner = np.take_along_axis(levels, votes.argmax(axis=1)[:, None], axis=1)[:, 0]
+        return np.where(votes.max(axis=1) > 0.7, winner, UNCLEAR)
 
     def right_bridges(self, bridges: Bridges) -> Array:
         tails = bridges.ends.tails[bridges.pairs]
         return self.right_paths(bridges.paths, tails[:, 0], tails[:, 1])
 
     def right_paths(self, paths: Array, first_tails: Array, last_tails: Array) -> Array:
-        """A right bridge joins two parts of one contour, carries on along it, and stays near it."""
-        contour = self.contour_of_tails(first_tails)
-        is_same = (contour != NO_MATCH) & (contour == self.contour_of_tails(last_tails))
-        distances_px, nearest = self.index.query(paths, k=48)
+        """A right bridge joins two lines of one level, carries on along their contour, and stays near it."""
+        level, other = self.level_of_tails(first_tails), self.level_of_tails(last_tails)
         lengths_px = np.hypot(*np.diff(paths, axis=1).T).sum(axis=0)
-        slack_px = np.maximum(1.5 * self.stroke_px, 0.12 * lengths_px)[:, None, None]
-        stays_near = (
-            ((self.owners[nearest] == contour[:, None, None]) & (distances_px <= slack_px)).any(axis=2).all(axis=1)
-        )
-        arriving = np.sign(self._progress_px(first_tails[:, NEAR::-1]))
-        leaving = np.sign(self._progress_px(last_tails[:, : NEAR + 1]))
-        carries_on = (arriving == leaving) & (arriving * self._progress_px(paths) > -self.stroke_px)
-        return np.asarray(is_same & stays_near & carries_on)
+        strays_px = self._on_floor(paths, level)[0].max(axis=1, initial=0)
+        stays_near = strays_px <= np.maximum(2.5 * self.stroke_px, 0.25 * lengths_px)
+        arriving = np.sign(self._progress_px(first_tails[:, FAR - 1 :: -1], level))
+        leaving = np.sign(self._progress_px(last_tails[:, :FAR], level))
+        carries_on = (arriving == leaving) & (arriving * self._progress_px(paths, level) > -2 * self.stroke_px)
+        is_same = (level >= 0) & (level == other) & carries_on
+        is_unclear = (np.minimum(level, other) == UNCLEAR) & (level != OFF_CONTOUR) & (other != OFF_CONTOUR)
+        is_unclear &= ~self._is_elsewhere(paths, np.maximum(level, other))
+        # Over a house or a stream that the truth leaves blank, a short bridge is neither right nor wrong.
+        is_unclear |= is_same & ~stays_near & (lengths_px < SHORT_STROKES * self.stroke_px)
+        return np.where(is_unclear, np.nan, is_same & stays_near)
 
     def false_lines(self, lines: list[Line]) -> Array:
         points, owners = Measured([line.points for line in lines]).every(1)
-        return mean_by(owners, self.contour_at(points) != NO_MATCH) < 0.5
+        distances_px, nearest = self.index.query(points)
+        # A road lies on a contour wherever it crosses one, but does not run along it.
+        is_along = np.abs(dot(unit(np.diff(points, axis=0, append=points[-1:])), self.tangents[nearest])) > 0.8
+        share = mean_by(owners, (distances_px <= 0.7 * self.match_px) & (is_along | (np.diff(owners, append=-1) != 0)))
+        return np.where((share > 0.45) & (share < 0.8), np.nan, share <= 0.45)
 
     def true_stops(self, ends: Ends, has_right_bridge: Array) -> Array:
-        """An intermediate contour may stop anywhere, so it is enough that nothing carries it on."""
-        contour = self.contour_of_tails(ends.tails)
-        is_intermediate = np.array([line.kind == "intermediate" for line in self.lines])[contour]
-        is_near_end = self.true_ends.query(ends.points)[0] <= TRUE_END_STROKES * self.stroke_px
-        return np.asarray((contour != NO_MATCH) & ~has_right_bridge & (is_near_end | is_intermediate))
+        """Dashes fade out, so an intermediate contour's end is true from further off."""
+        is_intermediate = self.is_intermediate[self.index.query(ends.tails[:, NEAR])[1]]
+        is_near_end = self.true_ends.query(ends.points)[0] <= TRUE_END_STROKES * self.stroke_px * (
+            1 + 3 * is_intermediate
+        )
+        return np.asarray(is_near_end & ~has_right_bridge & (self.level_of_tails(ends.tails) >= 0), float)
 
-    def _progress_px(self, paths: Array) -> Array:
-        """How far each path advances in the direction of the contours under it."""
-        nearest = self.index.query((paths[:, 1:] + paths[:, :-1]) / 2)[1]
+    def _is_elsewhere(self, paths: Array, level: Array) -> Array:
+        return (level >= 0) & (self._on_floor(paths[:, [0, -1]], level)[0].max(axis=1) > 2 * self.match_px)
+
+    def _on_floor(self, paths: Array, level: Array) -> tuple[Array, Array]:
+        floor = np.broadcast_to(np.maximum(level, 0)[:, None, None] * FLOOR_PX, (*paths.shape[:2], 1))
+        distances_px, nearest = self.floors.query(np.dstack([paths, floor]))
+        return distances_px, nearest
+
+    def _progress_px(self, paths: Array, level: Array) -> Array:
+        """How far each path advances in the direction of its contour."""
+        nearest = self._on_floor((paths[:, 1:] + paths[:, :-1]) / 2, level)[1]
         return np.asarray(dot(np.diff(paths, axis=1), self.tangents[nearest]).sum(axis=1))

@@ -9,7 +9,8 @@ from core.tracing.skeleton import pixel_chains, thin
 from core.tracing.smoothing import smooth
 from models.arrays import Array, values_at
 
-STRONG, WEAK = 140, 90
+CERTAIN, STRONG, WEAK = 235, 140, 85
+LEAST_RISE = 3
 # Lengths in working pixels, where a stroke is two or three wide.
 SPUR_PX = 6
 PINHOLE_PX = 16
@@ -19,18 +20,22 @@ SPECK_PX = 4
 def trace_ridges(probability: Array) -> list[Array]:
     """Lines in working pixels.
 
-    1. A ridge is above the weak threshold and no lower than its surroundings, which parts neighbours.
+    1. A ridge is above the weak threshold and rises above its surroundings. That parts neighbours, and
+       leaves a gap where the network only sees a blur.
     2. Pinholes close and spurs go. A small ring that stands alone is a hilltop, and stays.
     3. A weak ridge is kept only between strong ones.
     """
-    surroundings = cv2.blur(probability, (3, 3))
-    is_ridge = (probability > WEAK) & (cv2.add(probability, np.array([6.0])) >= surroundings)
-    graph = ContourGraph(map(Stretch, pixel_chains(thin(is_ridge))))
+    graph = ContourGraph(map(Stretch, pixel_chains(thin(_ridge_mask(probability)))))
     _close_pinholes(graph)
     for _ in range(2):
         _prune_spurs(graph, probability)
     chains = [_without_weak_tails(graph, line, probability) for line in graph.lines()]
     return smooth([chain for chain in chains if len(chain) > 1], probability)
+
+
+def _ridge_mask(probability: Array) -> Array:
+    rise = cv2.subtract(cv2.GaussianBlur(probability, (3, 3), 0.5), cv2.GaussianBlur(probability, (5, 5), 1.2))
+    return np.asarray((probability > WEAK) & (rise >= LEAST_RISE) | (probability > CERTAIN))
 
 
 def _close_pinholes(graph: ContourGraph) -> None:

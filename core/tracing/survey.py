@@ -21,8 +21,9 @@ SAMPLES_PER_SIDE = 4
 # A scan at 600 dpi is beyond the network until it is reduced to this.
 COARSE_SCALE = 0.4
 SCALES = (0.25, 1 / 3, 0.4, 0.5, 2 / 3, 0.8, 1, 4 / 3, 1.6, 2)
-# The network does best with strokes at least this wide, and close neighbours this far apart.
-LEAST_STROKE_PX, LEAST_SPACING_PX = 2.3, 6.0
+# The smaller a sheet is made, the further the network sees past numbers and signs. But it needs strokes
+# this wide, and the closest neighbours this far apart.
+LEAST_STROKE_PX, LEAST_SPACING_PX = 1.8, 5.4
 # Thinner strokes than this are the only ones worth the cost of enlarging.
 THINNEST_STROKE_PX = 1.5
 SURE = 190
@@ -56,7 +57,7 @@ def survey(
     stroke_px = _stroke_px(samples) / looked_at
     if scale is None and (_count(samples) < FEWEST_POINTS * 10 or stroke_px > 4):
         coarse = _look(scan, predict, COARSE_SCALE, pointed)
-        if _count(coarse) > FEWEST_POINTS and _stroke_px(coarse) > 0.8 * LEAST_STROKE_PX:
+        if _count(coarse) > FEWEST_POINTS and _stroke_px(coarse) > LEAST_STROKE_PX:
             samples, looked_at = coarse, COARSE_SCALE
             stroke_px = _stroke_px(samples) / looked_at
     if _count(samples) < FEWEST_POINTS:
@@ -97,7 +98,7 @@ def _stroke_px(samples: list[Sample]) -> float:
 
 
 def _close_spacing_px(samples: list[Sample]) -> float:
-    """The distance to the next contour on the steeper slopes."""
+    """The distance to the next contour on the steepest slopes."""
     offsets_px = np.arange(0, 40, 0.5)
     spacings = []
     for sample in samples:
@@ -106,7 +107,7 @@ def _close_spacing_px(samples: list[Sample]) -> float:
         )
         entering = on_line[:, 1:] & ~on_line[:, :-1]
         spacings.append(np.where(entering.any(axis=1), offsets_px[entering.argmax(axis=1)] + 1.3, offsets_px[-1]))
-    return float(np.quantile(np.concatenate(spacings), 0.1))
+    return float(np.quantile(np.concatenate(spacings), 0.03))
 
 
 def _pointed_ink(scan: Scan, points: Array) -> Ink:

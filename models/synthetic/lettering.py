@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
@@ -17,6 +19,35 @@ ALPHABETS = (
     "аабвгдеежзииклмннооопрсттуфхцчшыья",
     "ααβγδεζηθικλμνξοοπρστυφχψω",
 )
+
+
+class Hand(NamedTuple):
+    """One engraver's numerals: a font, made wider, slanted or bolder."""
+
+    font: Path | None
+    stretch: float
+    slant: float
+    boldness: float
+    decimal_sign: str
+
+    @classmethod
+    def random(cls, dice: Dice, fonts: Sequence[Path]) -> "Hand":
+        slant = dice.pick([0, 0, dice.uniform(0, 0.35)])
+        return cls(pick_font(dice, fonts), dice.log_uniform(0.75, 1.3), slant, dice.uniform(0, 1), dice.pick(".,"))
+
+    def write(self, text: str) -> Array:
+        upright = picture(text.replace(".", self.decimal_sign), self.font)
+        height, width = upright.shape
+        placement = np.array([[self.stretch, -self.slant, self.slant * height], [0, 1, 0]])
+        written = cv2.warpAffine(upright, placement, (int(width * self.stretch + self.slant * height) + 1, height))
+        return cv2.dilate(written, np.ones((3, 3), np.uint8)) if self.boldness > 0.7 else written
+
+
+def has_numerals(font: Path) -> bool:
+    """Fonts of ornaments and initials put other shapes, or none, where the digits belong."""
+    one, eight = (np.count_nonzero(_glyph(digit, font)) for digit in "18")
+    holes = cv2.connectedComponents((np.pad(_glyph("8", font), 1) < 60).view(np.uint8))[0] - 2
+    return bool(0 < one < 0.85 * eight and holes in (1, 2))
 
 
 def word(dice: Dice, font: Path | None) -> Array:

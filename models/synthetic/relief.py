@@ -7,6 +7,7 @@ import numpy as np
 from skimage.measure import find_contours
 
 from models.arrays import Array, Kind, distances_along, resample, unit, values_at
+from models.numerals.strips import NumberBox
 from models.synthetic import lettering
 from models.synthetic.draft import Draft
 from models.synthetic.plate import BLANK, dashes, pieces, rectangle
@@ -25,15 +26,15 @@ class TrueContour:
 @dataclass
 class Relief:
     contours: list[TrueContour] = field(default_factory=list)
-    number_boxes: list[Array] = field(default_factory=list)
+    numbers: list[tuple[NumberBox, str]] = field(default_factory=list)
     ticks: list[Array] = field(default_factory=list)  # from the contour, downhill
 
 
 def trace_contours(draft: Draft) -> list[TrueContour]:
     dice, style, terrain = draft.dice, draft.style, draft.terrain
-    interval = dice.pick([1, 2, 5, 10, 20, 50])
+    interval = dice.pick([0.5, 1, 1, 2, 2.5, 5, 5, 10, 20, 25, 40, 50])
     lowest = int(terrain.heights.min()) - 1
-    datum = 5 * (int(dice.integers(2, 60)) - lowest // 5)
+    datum = 5 * (int(dice.integers(2, min(200, 1200 / interval))) - lowest // 5)
     index_every = dice.pick([4, 5, 5, 5, 5, 5, 10, 0])
     has_intermediates, thins_out_on_cliffs = dice.chance(0.5), dice.chance(0.3)
     roomy_px = max(style.spacing_px * dice.uniform(0.9, 2.2), 6 * style.stroke_px)
@@ -90,7 +91,7 @@ def draw_relief(draft: Draft, contours: list[TrueContour]) -> Relief:
     if contours:
         _break_strokes(draft, contours)
         relief.ticks = _draw_ticks(draft, contours)
-        relief.number_boxes = _draw_numbers(draft, contours)
+        relief.numbers = _draw_numbers(draft, contours)
     return relief
 
 
@@ -121,31 +122,31 @@ def _draw_ticks(draft: Draft, contours: list[TrueContour]) -> list[Array]:
     return ticks
 
 
-def _draw_numbers(draft: Draft, contours: list[TrueContour]) -> list[Array]:
+def _draw_numbers(draft: Draft, contours: list[TrueContour]) -> list[tuple[NumberBox, str]]:
     dice, style = draft.dice, draft.style
-    font = lettering.pick_font(dice, draft.fonts)
+    hand = lettering.Hand.random(dice, draft.fonts)
     height_px = 4 + style.stroke_px * dice.log_uniform(2.2, 9)
     margin_px = height_px * dice.uniform(0.1, 1.3)
     clears_neighbours = dice.chance(0.4)
     ink = "black" if dice.chance(0.08) else "relief"
     candidates = contours + 4 * [contour for contour in contours if contour.kind == "index"]
-    boxes: list[Array] = []
-    for _ in range(draft.count(min(10, 110 / style.spacing_px)) + 1):
+    numbers: list[tuple[NumberBox, str]] = []
+    for _ in range(draft.count(style.numbers_per_square * min(1, 11 / style.spacing_px)) + 1):
         contour = dice.pick(candidates)
-        picture = lettering.picture(f"{contour.elevation:g}", font)
+        text = f"{contour.elevation:g}"
+        picture = hand.write(text)
         length_px = height_px * picture.shape[1] / picture.shape[0]
         along = distances_along(contour.points)
         middle_px = dice.uniform(0, along[-1])
         gap = contour.points[np.abs(along - middle_px) < length_px / 2 + margin_px]
         if len(gap) < 3 or np.hypot(*(gap[-1] - gap[0])) < 0.8 * (length_px + 2 * margin_px):
             continue
-        centre, heading = gap.mean(axis=0), unit(gap[-1] - gap[0]) * dice.pick([-1, 1])
-        if any(np.hypot(*(centre - box[:4].mean(axis=0))) < length_px * 1.3 for box in boxes):
+        box = NumberBox(gap.mean(axis=0), unit(gap[-1] - gap[0]) * dice.pick([-1, 1]), length_px + 2, height_px + 2)
+        if any(np.hypot(*(box.centre - other.centre)) < length_px * 1.3 for other, _ in numbers):
             continue
-        box = rectangle(centre, heading, length_px + 2, height_px + 2)
         draft.plates["relief"].stroke([gap], style.index_stroke_px + 1, BLANK)
         if clears_neighbours:
-            draft.blank_out(box, ["relief"])
-        draft.plates[ink].stamp(picture, centre, heading, height_px)
-        boxes.append(box)
-    return boxes
+            draft.blank_out(rectangle(*box), ["relief"])
+        draft.plates[ink].stamp(picture, box.centre, box.heading, height_px)
+        numbers.append((box, text))
+    return numbers

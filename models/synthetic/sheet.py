@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
-import numpy as np
 
 from models.arrays import Array, values_at
 from models.synthetic import areas, linework
@@ -13,6 +12,7 @@ from models.synthetic.chance import Dice
 from models.synthetic.collar import draw_collar
 from models.synthetic.damage import print_sheet, scan_sheet
 from models.synthetic.draft import Draft
+from models.synthetic.lettering import has_numerals
 from models.synthetic.plate import Plate, pieces
 from models.synthetic.relief import Relief, draw_relief, trace_contours
 from models.synthetic.style import Style, random_style
@@ -28,7 +28,7 @@ class Materials:
 
     @classmethod
     def from_folders(cls, terrain: Path | None, fonts: Sequence[Path] | None) -> "Materials":
-        files = sorted(font for folder in fonts or [] for font in folder.glob("*.[ot]tf"))
+        files = sorted(font for folder in fonts or [] for font in folder.glob("*.[ot]tf") if has_numerals(font))
         return cls(load_elevation_models(terrain) if terrain else (), files)
 
 
@@ -76,12 +76,10 @@ def draw_sheet(
 
 
 def _outside(relief: Relief, hidden: Array) -> Relief:
-    def visible(shapes: list[Array]) -> list[Array]:
-        return [shape for shape in shapes if not np.any(values_at(hidden, shape))]
-
     contours = [
         replace(contour, points=piece)
         for contour in relief.contours
         for piece in pieces(contour.points, ~values_at(hidden, contour.points))
     ]
-    return Relief(contours, visible(relief.number_boxes), visible(relief.ticks))
+    numbers = [number for number in relief.numbers if not values_at(hidden, number[0].centre)]
+    return Relief(contours, numbers, [tick for tick in relief.ticks if not values_at(hidden, tick).any()])

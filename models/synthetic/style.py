@@ -23,6 +23,7 @@ class Style:
     has_form_lines: bool = False
     has_collar: bool = False
     is_monochrome: bool = False
+    numbers_per_square: float = 10
 
 
 def random_style(dice: Dice) -> Style:

@@ -1,0 +1,1 @@
+"""Reading the numbers printed on contours."""
