@@ -32,7 +32,7 @@ class Sample(NamedTuple):
 
 def train(
     sheets: int = 2500,
-    steps: int = 7000,
+    steps: int = 5000,
     fonts: Annotated[list[Path] | None, typer.Option(help="A folder of fonts; repeatable.")] = None,
     out: Path = SHIPPED_READER,
 ) -> None:

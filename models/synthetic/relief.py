@@ -34,7 +34,7 @@ def trace_contours(draft: Draft) -> list[TrueContour]:
     dice, style, terrain = draft.dice, draft.style, draft.terrain
     interval = dice.pick([0.5, 1, 1, 2, 2.5, 5, 5, 10, 20, 25, 40, 50])
     lowest = int(terrain.heights.min()) - 1
-    datum = 5 * (int(dice.integers(2, min(200, 1200 / interval))) - lowest // 5)
+    datum = 5 * (int(dice.integers(2, min(200, int(1200 / interval)))) - lowest // 5)
     index_every = dice.pick([4, 5, 5, 5, 5, 5, 10, 0])
     has_intermediates, thins_out_on_cliffs = dice.chance(0.5), dice.chance(0.3)
     roomy_px = max(style.spacing_px * dice.uniform(0.9, 2.2), 6 * style.stroke_px)
