@@ -7,7 +7,7 @@ from starlette.middleware import Middleware
 
 from pages import review, sheets, training
 from pages.editor.routes import ROUTES
-from pages.guard import LocalOnly
+from pages.guard import Guard
 
 ASSETS = Path(__file__).parent / "pages" / "assets"
 
@@ -25,4 +25,4 @@ def main() -> None:
 
 
 # A callable, not a script: with a script, Streamlit would serve the files in pages/ by itself.
-app = st.App(main, routes=ROUTES, middleware=[Middleware(LocalOnly)])
+app = st.App(main, routes=ROUTES, middleware=[Middleware(Guard)])

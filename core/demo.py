@@ -7,10 +7,13 @@ import shapely
 from pyproj import CRS
 from rasterio import Affine
 
-from core.export.geopackage import Result, write_geopackage
-from core.export.geotiff import write_geotiff
+from core.export.formats import geopackage_bytes
+from core.export.geotiff import geotiff_bytes
+from core.export.layers import Result, layers_of
 from core.frame import Frame
 from core.generated import truth_of
+from core.relief.clues import Clues
+from core.relief.heights import find_heights
 from core.scans.georeference import Georeference
 from models.synthetic.sheet import draw_sheet
 from models.synthetic.style import Style
@@ -44,6 +47,8 @@ def write_demo(folder: Path) -> tuple[Path, Path]:
     georeference = Georeference.of(Affine(1, 0, 500_000, 0, -1, 5_500_000), CRS.from_epsg(32633).to_wkt())
     frame = Frame.of(georeference, shapely.box(0, 0, WIDTH_PX, HEIGHT_PX), style.stroke_px)
     scan_path, truth_path = folder / "demo.tif", folder / "demo.truth.gpkg"
-    write_geotiff(scan_path, sheet.image, georeference)
-    write_geopackage(truth_path, Result("demo", frame, truth_of(sheet), [], []))
+    scan_path.write_bytes(geotiff_bytes(sheet.image, georeference))
+    truth = truth_of(sheet)
+    heights = find_heights(truth.lines(), [], Clues(), style.stroke_px)
+    truth_path.write_bytes(geopackage_bytes(layers_of(Result("demo", frame, truth, [], [], heights))))
     return scan_path, truth_path

@@ -1,16 +1,20 @@
 """One scan to repaired lines. The commands and the app both come through here."""
 
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
 import shapely
 
 from core.edits.edit import Edit
+from core.lines.sheet_index import read_zones
 from core.problems import BadFile, Problem
 from core.progress import Progress, part_of, unreported
-from core.repair.automatic import repair
+from core.relief.clues import Clues, Zone
+from core.relief.numbers import read_printed_numbers
+from core.repair.automatic import bridge_gaps, repair
 from core.repair.site import Site
 from core.scans.neatline import find_neatline
 from core.scans.reader import Scan
@@ -35,31 +39,50 @@ class Extraction:
     stroke_px: float
     evidence: Evidence | None = None
     repairs: list[Edit] = field(default_factory=list)
-    ticks: Array = field(default_factory=lambda: np.empty((0, 2, 2)))
+    clues: Clues = field(default_factory=Clues)
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    """With its content, so that it can be sent to another machine."""
+
+    path: Path
+    content: bytes
+
+    @classmethod
+    def read(cls, path: Path) -> "ModelFile":
+        return cls(path, path.read_bytes())
+
+    @cached_property
+    def digest(self) -> str:
+        return sha256(self.content).hexdigest()
+
+    def predictor(self, device: str) -> Predictor:
+        return _cached_predictor(self, device)
 
 
 def load_predictor(weights: Path, device: str) -> Predictor:
-    return _cached_predictor(weights, device, weights.stat().st_mtime_ns)
+    return ModelFile.read(weights).predictor(device)
 
 
 @lru_cache(maxsize=1)
-def _cached_predictor(weights: Path, device: str, _modified_ns: int) -> Predictor:
+def _cached_predictor(model: ModelFile, device: str) -> Predictor:
     # Imported here, so that the web process never loads torch.
     from models.device import pick_device
     from models.inference import Segmenter
-    from models.weights import NotAModel
+    from models.weights import NotAModel, network_from
 
     try:
-        return Segmenter(weights, pick_device(device))
+        return Segmenter(network_from(model.content), pick_device(device))
     except NotAModel as error:
-        raise BadFile(weights, "is not a Contour Desk model") from error
+        raise BadFile(model.path, "is not a Contour Desk model") from error
     except ValueError as error:
         raise Problem(str(error)) from error
 
 
 def extract(scan: Scan, predict: Predictor, settings: Settings, progress: Progress = unreported) -> Extraction:
     progress(0, "Looking at the sheet")
-    is_paper = settings.vectorizer == "paper"
+    is_paper, zones = settings.vectorizer == "paper", zones_of(scan, settings)
     # The paper's sizes are in scan pixels.
     found = survey(scan, predict, settings.scale or (1 if is_paper else None), settings.ink_points)
     prediction = segment(scan, predict, found.scale, found.ink, part_of(progress, 0.05, 0.65))
@@ -72,8 +95,17 @@ def extract(scan: Scan, predict: Predictor, settings: Settings, progress: Progre
     graph = ContourGraph(map(Stretch, lines, _kinds(lines, evidence)))
 
     progress(0.8, "Repairing")
-    repairs = repair(Site(graph, evidence, edge)) if settings.repair and not is_paper else []
-    return Extraction(graph, edge, found.stroke_px, evidence, repairs, find_ticks(graph, evidence))
+    site, is_repaired = Site(graph, evidence, edge), settings.repair and not is_paper
+    repairs = (bridge_gaps if settings.rules.keep_junctions else repair)(site) if is_repaired else []
+
+    progress(0.9, "Reading numbers")
+    numbers = [] if is_paper else read_printed_numbers(scan, evidence, found.ink)
+    clues = Clues(numbers=numbers, ticks=find_ticks(graph, evidence).round(2).tolist(), zones=zones)
+    return Extraction(graph, edge, found.stroke_px, evidence, repairs, clues)
+
+
+def zones_of(scan: Scan, settings: Settings) -> list[Zone]:
+    return read_zones(settings.sheet_index, scan, settings.allow_ballpark) if settings.sheet_index else []
 
 
 def map_edge(scan: Scan, settings: Settings, lines: list[Array], stroke_px: float) -> shapely.Polygon:

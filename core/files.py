@@ -1,7 +1,7 @@
 """Writing a file whole or not at all."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import os
+from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,21 +21,31 @@ def check_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
         raise BadFile(path, f"cannot be written: {error.strerror}") from error
 
 
-@contextmanager
-def written_whole(path: Path) -> Iterator[Path]:
-    """Yield a scratch path, which replaces `path` if the block succeeds."""
+def write_whole(path: Path, content: bytes) -> None:
+    """The old file stays until the new one is safely on the disk."""
     check_writable(path)
-    with TemporaryDirectory(prefix=".writing-", dir=path.parent) as folder:
-        scratch = Path(folder, "part").with_suffix(path.suffix.lower())
-        yield scratch
-        scratch.replace(path)
+    try:
+        with TemporaryDirectory(prefix=".writing-", dir=path.parent) as folder:
+            with Path(folder, "part").open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            Path(folder, "part").replace(path)
+    except OSError as error:
+        raise BadFile(path, f"cannot be written: {error.strerror}") from error
 
 
 def free_name(wanted: str, taken: Iterable[str]) -> str:
-    """Letter case is ignored, because it is in the file names of Windows and macOS."""
-    used = {name.casefold() for name in taken}
-    name, number = wanted, 1
-    while name.casefold() in used:
-        number += 1
-        name = f"{wanted}-{number}"
-    return name
+    return free_names([*taken, wanted])[-1]
+
+
+def free_names(wanted: Iterable[str]) -> list[str]:
+    """Number those that repeat. Letter case is ignored, because it is in the file names of Windows and macOS."""
+    names: dict[str, str] = {}
+    for stem in wanted:
+        name, number = stem, 1
+        while name.casefold() in names:
+            number += 1
+            name = f"{stem}-{number}"
+        names[name.casefold()] = name
+    return list(names.values())

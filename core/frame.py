@@ -1,5 +1,6 @@
 """Where a sheet's lines lie, and how big things are on it."""
 
+import json
 from functools import cached_property
 
 import numpy as np
@@ -7,6 +8,7 @@ import shapely
 from pydantic import BaseModel
 
 from core.scans.georeference import Georeference
+from core.scans.placing import corners_of
 from core.topology.errors import Rules, Yardstick
 from core.topology.graph import ContourGraph
 from models.arrays import Array
@@ -28,6 +30,18 @@ class Frame(BaseModel, frozen=True):
     @cached_property
     def is_scale_known(self) -> bool:
         return self.georeference.ground_matrix(self._middle_px) is not None
+
+    @property
+    def pixel_m(self) -> float:
+        return float(np.sqrt(abs(np.linalg.det(self.georeference.to_metres(self._middle_px, self.stroke_px)))))
+
+    @property
+    def footprint(self) -> str | None:
+        """The corners as JSON longitudes and latitudes, clockwise."""
+        corners = self.georeference.to_degrees(corners_of(self.edge))
+        if corners is None:
+            return None
+        return json.dumps(shapely.orient_polygons(shapely.Polygon(corners), exterior_cw=True).exterior.coords[:])
 
     def yardstick(self, rules: Rules, truth: ContourGraph | None = None) -> Yardstick:
         truth_ends = truth.positions(truth.free_ends()) if truth else None

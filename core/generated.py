@@ -5,8 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from core.export.geotiff import write_geotiff
-from core.scans.georeference import Georeference
+from core.export.geotiff import geotiff_bytes
 from core.scans.reader import Scan, open_scan
 from core.topology.graph import ContourGraph
 from core.topology.parts import Stretch
@@ -17,7 +16,7 @@ from models.synthetic.sheet import SyntheticSheet
 @contextmanager
 def as_scan(image: Array) -> Iterator[Scan]:
     with TemporaryDirectory() as folder:
-        write_geotiff(Path(folder, "generated.tif"), image, Georeference())
+        Path(folder, "generated.tif").write_bytes(geotiff_bytes(image))
         with open_scan(Path(folder, "generated.tif")) as scan:
             yield scan
 

@@ -10,6 +10,11 @@ class Problem(Exception):
 class BadFile(Problem):
     def __init__(self, path: Path, cause: str) -> None:
         super().__init__(f"{path.name} {cause}.")
+        self.path, self.cause = path, cause
+
+    def __reduce__(self) -> tuple[type["BadFile"], tuple[Path, str]]:
+        """It may have to travel back from a worker."""
+        return BadFile, (self.path, self.cause)
 
 
 class Refused(Problem):

@@ -38,6 +38,14 @@ def unit(vectors: Array) -> Array:
     return vectors / np.maximum(np.hypot(vectors[..., :1], vectors[..., 1:]), 1e-9)
 
 
+def dot(first: Array, second: Array) -> Array:
+    return first[..., 0] * second[..., 0] + first[..., 1] * second[..., 1]
+
+
+def cross(first: Array, second: Array) -> Array:
+    return first[..., 0] * second[..., 1] - first[..., 1] * second[..., 0]
+
+
 def normals(line: Array) -> Array:
     return unit(np.gradient(line, axis=0))[:, ::-1] * (-1, 1)
 

@@ -48,19 +48,23 @@ class SyntheticPool:
         return self.dice.pick(self.examples)
 
 
-def make_batch(dice: Dice, examples: Sequence[Example], device: torch.device) -> Batch:
-    columns = zip(*(_crop(dice, example) for example in examples), strict=True)
+def make_batch(
+    dice: Dice, examples: Sequence[Example], device: torch.device, crop_px: int = CROP_PX, is_varied: bool = True
+) -> Batch:
+    columns = zip(*(_crop(dice, example, crop_px, is_varied) for example in examples), strict=True)
     return Batch(*(torch.from_numpy(np.stack(column)).permute(0, 3, 1, 2).to(device) for column in columns))
 
 
-def _crop(dice: Dice, example: Example) -> list[Array]:
+def _crop(dice: Dice, example: Example, crop_px: int, is_varied: bool) -> list[Array]:
     height, width = example.image.shape[:2]
-    top, left = (2 * int(dice.integers((side - CROP_PX) // 2 + 1)) for side in (height, width))
-    step_y, step_x, transposed = dice.pick([1, -1]), dice.pick([1, -1]), dice.chance(0.5)
+    top, left = (2 * int(dice.integers((side - crop_px) // 2 + 1)) for side in (height, width))
+    step_y, step_x, transposed = (
+        (dice.pick([1, -1]), dice.pick([1, -1]), dice.chance(0.5)) if is_varied else (1, 1, False)
+    )
 
     def cut(raster: Array) -> Array:
         cell = height // raster.shape[0]
-        part = np.atleast_3d(raster)[top // cell : (top + CROP_PX) // cell, left // cell : (left + CROP_PX) // cell]
+        part = np.atleast_3d(raster)[top // cell : (top + crop_px) // cell, left // cell : (left + crop_px) // cell]
         part = part[::step_y, ::step_x]
         return np.ascontiguousarray(part.swapaxes(0, 1) if transposed else part)
 
@@ -70,6 +74,6 @@ def _crop(dice: Dice, example: Example) -> list[Array]:
         stroke = example.ink.stroke * dice.normal(1, 0.05, 3) * dice.log_uniform(0.75, 1.35)
         ink = Ink(tuple(example.ink.paper + dice.normal(0, 0.025, 3)), tuple(stroke))
     features = network_input(cut(example.image), ink)
-    features *= dice.log_uniform(0.8, 1.25)
+    features *= dice.log_uniform(0.8, 1.25) if is_varied else 1
     direction = cut(example.direction) * np.array([-1 if transposed else 1, step_x * step_y], np.int8)
     return [features, cut(example.centreline), cut(example.trust), cut(example.kind), direction, cut(example.signs)]

@@ -37,10 +37,12 @@ def centreline_mask(shape_px: tuple[int, int], lines: Sequence[Array], width_px:
     return (plate.coverage() * 255).round().astype(np.uint8)
 
 
-def example_from_lines(image: Array, lines: Sequence[Array], trust: Array, kinds: Sequence[Kind] = ()) -> Example:
+def example_from_lines(
+    image: Array, lines: Sequence[Array], trust: Array, kinds: Sequence[Kind] = (), line_px: float = CENTRELINE_PX
+) -> Example:
     height, width = image.shape[:2]
     cells = (height // 2, width // 2)
-    centreline = centreline_mask((height, width), lines)
+    centreline = centreline_mask((height, width), lines, line_px)
     kind = np.full(cells, UNKNOWN, np.uint8)
     for line, name in zip(lines, kinds, strict=False):
         cv2.polylines(kind, [((line / 2 - 0.5) * 16).astype(np.int32)], False, KINDS.index(name), 1, cv2.LINE_4, 4)

@@ -1,34 +1,76 @@
-"""Running the network on one picture."""
+"""Running a network on pictures."""
 
-from pathlib import Path
+from collections.abc import Sequence
 
+import cv2
+import numpy as np
 import torch
 
 from models.arrays import Array
 from models.device import fast_precision
 from models.ink import Ink, network_input
-from models.prediction import DIRECTION_UNIT, Prediction
-from models.weights import load_network
+from models.network import ContourNet, Outputs
+from models.papers.unets import PaperUNet
+from models.prediction import COSINE, DETAIL_CELL_PX, DETAIL_CHANNELS, DIRECTION_UNIT, SINE, Prediction
+from models.weights import place
+
+TILE_PX, PAPER_TILE_PX, SMALLEST_TILE_PX = 1280, 640, 160
+MOST_TILES_AT_ONCE = 16
+# Generous guesses of the memory that a forward pass needs.
+BYTES_PER_PX, PAPER_BYTES_PER_PX = 300, 4000
 
 
 class Segmenter:
-    def __init__(self, weights: Path, device: torch.device) -> None:
-        self.device = device
-        self.network = load_network(weights, device).eval()
+    def __init__(self, network: ContourNet | PaperUNet, device: torch.device) -> None:
+        self.network, self.device = place(network, device).eval(), device
+        is_ours = isinstance(network, ContourNet)
+        self.tile_px, self.tiles_at_once = TILE_PX if is_ours else PAPER_TILE_PX, 1
+        if device.type == "cuda":
+            room_px = torch.cuda.mem_get_info(device)[0] / 2 / (BYTES_PER_PX if is_ours else PAPER_BYTES_PER_PX)
+            self.tiles_at_once = MOST_TILES_AT_ONCE
+            while self.tiles_at_once * self.tile_px**2 > room_px and self.shrink():
+                continue
+
+    def shrink(self) -> bool:
+        if self.tiles_at_once > 1:
+            self.tiles_at_once //= 2
+        elif self.tile_px > SMALLEST_TILE_PX:
+            self.tile_px //= 2
+        else:
+            return False
+        return True
 
     @torch.inference_mode()
-    def __call__(self, image: Array, ink: Ink | None) -> Prediction:
-        """`image` is 8-bit RGB with sides that are multiples of STRIDE_PX."""
-        features = torch.from_numpy(network_input(image, ink)).to(self.device)
-        with fast_precision(self.device):
-            outputs = self.network(features[None].permute(0, 3, 1, 2))
-        probability = outputs.centreline[0, 0].sigmoid_().mul_(255).round_()
-        details = torch.cat(
-            [
-                outputs.kind.max(dim=1, keepdim=True).indices,
-                outputs.direction.clamp(-1, 1).add_(1).mul_(DIRECTION_UNIT).round_(),
-                outputs.signs.sigmoid().mul_(255),
-            ],
-            dim=1,
-        )
-        return Prediction(probability.byte().cpu().numpy(), details[0].permute(1, 2, 0).byte().cpu().numpy())
+    def __call__(self, images: Sequence[Array], ink: Ink | None) -> list[Prediction]:
+        inputs = [network_input(image, ink) for image in images]
+        try:
+            features = torch.from_numpy(np.stack(inputs) if len(inputs) > 1 else inputs[0][None]).to(self.device)
+            with fast_precision(self.device):
+                outputs = self.network(features.permute(0, 3, 1, 2))
+            if isinstance(outputs, Outputs):
+                return list(map(Prediction, _as_bytes(outputs.centreline), _details(outputs)))
+            return [Prediction(probability, _details_of_ridges(probability)) for probability in _as_bytes(outputs)]
+        except torch.OutOfMemoryError as error:
+            raise MemoryError from error
+
+
+def _as_bytes(logits: torch.Tensor) -> Array:
+    return logits[:, 0].sigmoid_().mul_(255).round_().byte().cpu().numpy()
+
+
+def _details(outputs: Outputs) -> Array:
+    kind = outputs.kind.max(dim=1, keepdim=True).indices
+    direction = outputs.direction.clamp(-1, 1).add_(1).mul_(DIRECTION_UNIT).round_()
+    return (
+        torch.cat([kind, direction, outputs.signs.sigmoid().mul_(255)], dim=1).permute(0, 2, 3, 1).byte().cpu().numpy()
+    )
+
+
+def _details_of_ridges(probability: Array) -> Array:
+    """The papers' networks give no direction, so it comes from the structure tensor of their answer."""
+    x, y = (cv2.Sobel(probability, cv2.CV_32F, *axis) for axis in ((1, 0), (0, 1)))
+    products = cv2.GaussianBlur(cv2.merge([y * y - x * x, -2 * x * y, x * x + y * y]), (0, 0), 4)
+    products = products[::DETAIL_CELL_PX, ::DETAIL_CELL_PX]
+    details = np.zeros((*products.shape[:2], DETAIL_CHANNELS), np.uint8)
+    details[..., [COSINE, SINE]] = ((products[..., :2] / (products[..., 2:] + 100) + 1) * DIRECTION_UNIT).round()
+    return details

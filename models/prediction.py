@@ -1,8 +1,8 @@
 """What the network says about a picture, in a form that needs no torch to read."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Protocol
 
 from models.arrays import Array
 from models.ink import Ink
@@ -27,4 +27,12 @@ class Prediction(NamedTuple):
     details: Array
 
 
-Predictor: TypeAlias = Callable[[Array, Ink | None], Prediction]
+class Predictor(Protocol):
+    tile_px: int
+    tiles_at_once: int
+
+    def __call__(self, images: Sequence[Array], ink: Ink | None) -> list[Prediction]:
+        """The images are 8-bit RGB of one size, a multiple of STRIDE_PX. Raises MemoryError if they are too much."""
+
+    def shrink(self) -> bool:
+        """Ask for fewer or smaller tiles from now on. False if they are as small as can be."""

@@ -15,7 +15,7 @@ from models.network import ContourNet
 from models.synthetic.chance import Dice
 from models.synthetic.sheet import Materials
 from models.training import Trainer
-from models.weights import place, save_network
+from models.weights import network_bytes, place
 
 BATCH_SIZE = 4
 CHECKPOINT_STEPS = 250
@@ -51,7 +51,7 @@ def pretrain(
         losses.append(trainer.step(batch, trainer.steps / steps))
         if trainer.steps % CHECKPOINT_STEPS == 0 or trainer.steps == steps:
             torch.save((trainer.steps, [part.state_dict() for part in stateful]), checkpoint)
-            save_network(trainer.average.module, out)
+            out.write_bytes(network_bytes(trainer.average.module))
             minutes, loss = (time.monotonic() - started) / 60, np.mean(losses[-CHECKPOINT_STEPS:])
             print(f"step {trainer.steps}: loss {loss:.4f} after {minutes:.1f} min", flush=True)
 

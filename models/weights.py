@@ -1,30 +1,52 @@
 """Model files. They are safetensors, so loading one runs no code from it."""
 
-from pathlib import Path
+import json
+from dataclasses import asdict
+from typing import TypeVar
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load, save
 
+from models.methods import Method
 from models.network import ContourNet
+from models.papers.unets import PaperUNet
+
+# A paper's network is described by its method, as JSON in a tensor of this name.
+METHOD_KEY = "method"
+
+Network = TypeVar("Network", bound=torch.nn.Module)
 
 
 class NotAModel(Exception):
     pass
 
 
-def load_network(path: Path, device: torch.device) -> ContourNet:
-    network = ContourNet()
+def network_from(content: bytes) -> ContourNet | PaperUNet:
     try:
-        network.load_state_dict(load_file(path))
-    except (SafetensorError, RuntimeError) as error:
-        raise NotAModel(path) from error
-    return place(network, device)
+        tensors = load(content)
+        method = Method(**json.loads(tensors.pop(METHOD_KEY).numpy().tobytes())) if METHOD_KEY in tensors else None
+        # Built without memory, so that a false description cannot exhaust it.
+        with torch.device("meta"):
+            network = PaperUNet(method) if method else ContourNet()
+        network.load_state_dict({name: _widened(tensor) for name, tensor in tensors.items()}, assign=True)
+    except (SafetensorError, RuntimeError, ValueError, TypeError, IndexError) as error:
+        raise NotAModel from error
+    return network
 
 
-def place(network: ContourNet, device: torch.device) -> ContourNet:
+def network_bytes(network: torch.nn.Module) -> bytes:
+    """Kernels are stored at half precision. Running variances could overflow it."""
+    state = network.state_dict()
+    tensors = {name: (value.half() if value.ndim == 4 else value).cpu().contiguous() for name, value in state.items()}
+    if isinstance(network, PaperUNet):
+        tensors[METHOD_KEY] = torch.tensor(list(json.dumps(asdict(network.method)).encode()), dtype=torch.uint8)
+    return save(tensors)
+
+
+def place(network: Network, device: torch.device) -> Network:
     return network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
-def save_network(network: torch.nn.Module, path: Path) -> None:
-    save_file({name: value.cpu().half().contiguous() for name, value in network.state_dict().items()}, path)
+def _widened(tensor: torch.Tensor) -> torch.Tensor:
+    return tensor.float() if tensor.is_floating_point() else tensor

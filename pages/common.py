@@ -5,6 +5,7 @@ from functools import cache
 
 import streamlit as st
 
+from core.access import needs_sign_in
 from core.store.workspace import Workspace
 
 
@@ -13,10 +14,17 @@ def workspace() -> Workspace:
     return Workspace()
 
 
+def is_team() -> bool:
+    return needs_sign_in(st.get_option("server.address"))
+
+
+def base_path() -> str:
+    return f"/{st.get_option('server.baseUrlPath')}".replace("//", "/").rstrip("/")
+
+
 def route(path: str) -> str:
     """Streamlit does not put its base path before our own routes."""
-    base = str(st.get_option("server.baseUrlPath")).strip("/")
-    return f"{'/' + base if base else ''}/desk/{path}"
+    return f"{base_path()}/desk/{path}"
 
 
 def plain(text: str) -> str:

@@ -28,8 +28,7 @@ def show() -> None:
     job_list(is_training=False)
     shown = filtered(sheets)
     sheet_cards(shown)
-    if len(sheets) > 1:
-        together(shown)
+    together(shown)
     footprints(shown)
 
 
@@ -44,9 +43,9 @@ def _welcome() -> None:
     with demo.container(border=True):
         st.subheader("No scan at hand?")
         st.markdown("Try a small made-up sheet, with gaps and tangles to fix. It is ready in a few seconds.")
-        is_coming = any(job.state != "failed" and isinstance(job.task, AddDemo) for job in unfinished_jobs(workspace()))
+        is_coming = any(job.state != "failed" for job in unfinished_jobs(workspace(), AddDemo))
         if st.button("Try the demo sheet", type="primary", icon=":material/play_arrow:", disabled=is_coming):
-            submit(workspace(), "Demo sheet", AddDemo())
+            submit(workspace(), ("Demo sheet", AddDemo()))
             st.session_state["open_when_added"] = True
             st.rerun()
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from core.intake import add_sheet
+from core.intake.add import add_sheet
 from core.review.desk import Desk
 from core.settings import Settings
 from core.store.workspace import Workspace

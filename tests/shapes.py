@@ -6,7 +6,7 @@ import shapely
 from pyproj import CRS
 from rasterio import Affine
 
-from core.export.geotiff import write_geotiff
+from core.export.geotiff import geotiff_bytes
 from core.repair.site import Site
 from core.scans.georeference import Georeference
 from core.topology.errors import Inspector, Rules, Yardstick
@@ -66,7 +66,7 @@ def picture_of(lines, width=400, height=300, stroke_px=2.4):
 
 
 def write_scan(path, lines, width=400, height=300, georeference=UTM):
-    write_geotiff(path, picture_of(lines, width, height), georeference)
+    path.write_bytes(geotiff_bytes(picture_of(lines, width, height), georeference))
     return path
 
 

@@ -12,6 +12,8 @@ class Gesture(NamedTuple):
     points: Array
     reach_px: float  # how near a click must come; it follows the zoom
     kind: Kind = "regular"
+    value: float | None = None
+    step: float | None = None
 
     def lasso(self) -> shapely.Polygon:
         """The area inside the points. A hand's small overshoots and loops are forgiven."""

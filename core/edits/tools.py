@@ -9,6 +9,7 @@ from core.edits.draw import draw
 from core.edits.edit import Edit
 from core.edits.erase import erase
 from core.edits.gesture import Gesture
+from core.edits.heights import enter_height, enter_spot, number_slope
 from core.edits.join import join
 from core.edits.mark import mark_area, mark_end
 from core.edits.redraw import redraw
@@ -24,4 +25,7 @@ TOOLS: dict[str, Callable[[Site, Gesture], Edit]] = {
     "erase": erase,
     "true_end": mark_end,
     "area": mark_area,
+    "height": enter_height,
+    "spot": enter_spot,
+    "slope": number_slope,
 }

@@ -31,17 +31,21 @@ def worker_lock(workspace: Workspace) -> FileLock:
     return FileLock(workspace.root / "worker.lock")
 
 
-def submit(workspace: Workspace, title: str, task: Task) -> None:
-    workspace.write("INSERT INTO jobs (title, task) VALUES (?, ?)", title, task.model_dump_json())
+def submit(workspace: Workspace, *jobs: tuple[str, Task]) -> None:
+    """Each with its title."""
+    with workspace.transaction() as database:
+        rows = [(title, task.model_dump_json()) for title, task in jobs]
+        database.executemany("INSERT INTO jobs (title, task) VALUES (?, ?)", rows)
     _ensure_worker(workspace)
 
 
-def unfinished_jobs(workspace: Workspace) -> list[Job]:
+def unfinished_jobs(workspace: Workspace, *types: type[Task], mentioning: str = "") -> list[Job]:
     """A job that succeeds leaves the list. Asking also revives the queue after a crash."""
     if workspace.value("SELECT 1 FROM jobs WHERE state != 'failed'"):
         _ensure_worker(workspace)
-    rows = workspace.rows("SELECT * FROM jobs ORDER BY id")
-    return [Job(row[0], row[1], TASK_READER.validate_json(row[2]), *row[3:]) for row in rows]
+    rows = workspace.rows("SELECT * FROM jobs WHERE instr(task, ?) ORDER BY id", mentioning)
+    jobs = [Job(row[0], row[1], TASK_READER.validate_json(row[2]), *row[3:]) for row in rows]
+    return [job for job in jobs if not types or isinstance(job.task, types)]
 
 
 def retry(workspace: Workspace, job_id: int) -> None:
@@ -51,9 +55,10 @@ def retry(workspace: Workspace, job_id: int) -> None:
     _ensure_worker(workspace)
 
 
-def dismiss(workspace: Workspace, job_id: int) -> None:
+def dismiss(workspace: Workspace, *job_ids: int) -> None:
     """A running job stops at its next report of progress."""
-    workspace.write("DELETE FROM jobs WHERE id = ?", job_id)
+    with workspace.transaction() as database:
+        database.executemany("DELETE FROM jobs WHERE id = ?", [(job_id,) for job_id in job_ids])
 
 
 def _ensure_worker(workspace: Workspace) -> None:

@@ -7,12 +7,14 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, TypeAdapter
 
 from core.demo import write_demo
-from core.intake import add_sheet, extract_again
+from core.intake.add import add_sheet
+from core.intake.again import extract_again
 from core.labels.training import train_model
 from core.progress import Progress
 from core.settings import Settings
 from core.store.sheets import sheet_by_id
 from core.store.workspace import Workspace
+from models.methods import Method
 
 
 class AddSheet(BaseModel):
@@ -50,9 +52,10 @@ class Train(BaseModel):
     kind: Literal["train"] = "train"
     parent: str
     minutes: float
+    method: Method = Method()
 
     def run(self, workspace: Workspace, progress: Progress) -> None:
-        train_model(workspace, self.parent, self.minutes, progress)
+        train_model(workspace, self.parent, self.minutes, progress, method=self.method)
 
 
 Task = AddSheet | AddDemo | ExtractAgain | Train

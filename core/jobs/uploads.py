@@ -9,10 +9,16 @@ from typing import BinaryIO
 from uuid import uuid4
 
 from core.files import free_name
+from core.lines.sources import LAYER_SUFFIXES, SHAPEFILE_SUFFIXES
+from core.scans.reader import SCAN_SUFFIXES
+from core.scans.side_files import SIDE_SUFFIXES
 from core.store.workspace import Workspace
 
+# GDAL would open overviews and masks beside a scan in any format, also those that point at other files.
+KEPT_SUFFIXES = (*SCAN_SUFFIXES, *SIDE_SUFFIXES, *LAYER_SUFFIXES, *SHAPEFILE_SUFFIXES)
 # Time enough for the jobs of a fresh upload to be listed.
 GRACE_S = 600
+LONGEST_STEM = 100
 
 
 def save_uploads(workspace: Workspace, files: Iterable[BinaryIO]) -> list[Path]:
@@ -23,7 +29,11 @@ def save_uploads(workspace: Workspace, files: Iterable[BinaryIO]) -> list[Path]:
     for file in files:
         # The name is the browser's word, and might hold a path.
         name = Path(re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", file.name).strip(". ") or "upload")
-        stem = free_name(name.stem, [path.stem for path in paths if path.suffix.lower() == name.suffix.lower()])
+        if name.suffix.lower() not in KEPT_SUFFIXES:
+            continue
+        stem = free_name(
+            name.stem[:LONGEST_STEM], [path.stem for path in paths if path.suffix.lower() == name.suffix.lower()]
+        )
         paths.append(folder / f"{stem}{name.suffix}")
         file.seek(0)
         with paths[-1].open("wb") as copy:

@@ -10,8 +10,9 @@ from core.topology.parts import places_of
 
 FIX_STROKES = 2.5
 DOUBT_STROKES = 6
-# Changing a kind, or marking an area, vouches for no line's course.
-IS_LABEL = "origin = 'operator' AND is_active AND json_extract(record, '$[0]') NOT IN ('kind', 'area', 'unmark')"
+# A kind, a height or an area vouches for no line's course.
+NO_LABELS = "('kind', 'area', 'unmark', 'height', 'spot', 'passed')"
+IS_LABEL = f"origin = 'operator' AND is_active AND json_extract(record, '$[0]') NOT IN {NO_LABELS}"
 
 
 def labels_of(sheet: Sheet) -> list[log.Entry]:
@@ -21,6 +22,12 @@ def labels_of(sheet: Sheet) -> list[log.Entry]:
 
 def count_labels(sheet: Sheet) -> int:
     return log.count(sheet, IS_LABEL)
+
+
+def unreviewed_doubts(sheet: Sheet) -> list[tuple[float, float, float]]:
+    details = sheet.details()
+    reviewed = reviewed_area(sheet, details.frame)
+    return [place for place in details.doubts if not shapely.intersects_xy(reviewed, *place[:2])]
 
 
 def trusted_area(desk: Desk) -> shapely.Geometry:

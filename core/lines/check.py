@@ -14,7 +14,8 @@ from core.problems import BadFile
 from core.scans.georeference import ASSUMED_STROKE_M, Georeference
 from core.scans.neatline import find_neatline
 from core.scans.reader import Scan, open_scan
-from core.topology.errors import Error, Inspector, Rules
+from core.settings import Settings
+from core.topology.errors import Error, Inspector
 from core.topology.graph import ContourGraph
 from core.topology.scores import score
 from core.tracing.strokes import stroke_under_lines
@@ -28,17 +29,17 @@ class Report:
     caveats: list[str] = field(default_factory=list)
 
 
-def check_lines(path: Path, truth_path: Path | None, scan_path: Path | None, rules: Rules) -> Report:
-    layer, truth, caveats = read_line_layer(path), None, []
+def check_lines(path: Path, truth_path: Path | None, scan_path: Path | None, settings: Settings) -> Report:
+    layer, truth, caveats = read_line_layer(path, settings.allow_ballpark), None, []
     if scan_path:
         with open_scan(scan_path) as scan:
-            graph = layer.graph_over(scan.georeference, scan.width, scan.height)
+            graph = layer.graph_over(scan)
             frame = frame_of_lines(scan, layer, graph)
-            truth = read_truth(truth_path, scan.georeference, scan.width, scan.height) if truth_path else None
+            truth = read_truth(truth_path, scan, settings.allow_ballpark) if truth_path else None
     else:
-        frame = layer.frame or _frame_without_scan(layer)
+        frame = layer.frame or frame_without_scan(layer)
         graph = layer.graph(frame.georeference)
-        truth = _truth_near(truth_path, frame) if truth_path else None
+        truth = _truth_near(truth_path, frame, settings.allow_ballpark) if truth_path else None
         caveats.append("Without --scan the map has no edge, so ends at its border count too.")
     if not frame.is_scale_known:
         guess = (
@@ -48,7 +49,7 @@ def check_lines(path: Path, truth_path: Path | None, scan_path: Path | None, rul
         )
         caveats.append(f"There is no coordinate system, so {guess}.")
 
-    yardstick = frame.yardstick(rules, truth)
+    yardstick = frame.yardstick(settings.rules, truth)
     inspector = Inspector(graph, yardstick if scan_path else replace(yardstick, edge=None))
     figures = inspector.counts() | (score(graph, truth, frame.edge if scan_path else None) if truth else {})
     return Report(figures, inspector.errors(), frame.georeference, caveats)
@@ -62,7 +63,7 @@ def frame_of_lines(scan: Scan, layer: LineLayer, graph: ContourGraph) -> Frame:
     return Frame.of(scan.georeference, find_neatline(scan, lines, stroke_px), stroke_px)
 
 
-def _frame_without_scan(layer: LineLayer) -> Frame:
+def frame_without_scan(layer: LineLayer) -> Frame:
     """Pretend that the lines lie on a scan whose pixels are a metre wide."""
     left, bottom, right, top = np.nan_to_num(layer.lines.total_bounds)
     crs_wkt = layer.lines.crs.to_wkt() if layer.lines.crs else None
@@ -73,8 +74,8 @@ def _frame_without_scan(layer: LineLayer) -> Frame:
     return Frame.of(Georeference.of(Affine(pixel, 0, left, 0, -pixel, top), crs_wkt), extent, ASSUMED_STROKE_M)
 
 
-def _truth_near(path: Path, frame: Frame) -> ContourGraph:
-    truth = read_line_layer(path).graph(frame.georeference)
+def _truth_near(path: Path, frame: Frame, allow_ballpark: bool) -> ContourGraph:
+    truth = read_line_layer(path, allow_ballpark).graph(frame.georeference)
     if not truth.ids_near(np.array(frame.neatline), 0):
         raise BadFile(path, "has no lines where the checked lines are")
     return truth

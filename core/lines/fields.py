@@ -12,34 +12,78 @@ import shapely
 from core.problems import BadFile
 from models.arrays import KINDS
 
-HEIGHT_NAMES = ("elevation", "elev", "ele", "contour", "height", "level", "altitude", "alt", "z")
+HEIGHT_NAMES = (
+    "elevation",
+    "elev",
+    "ele",
+    "contour",
+    "contourele",
+    "height",
+    "level",
+    "altitude",
+    "alt",
+    "z",
+    "hoehe",
+    "cota",
+)
+UNIT_NAMES = {
+    "m": "m",
+    "metre": "m",
+    "metres": "m",
+    "meter": "m",
+    "meters": "m",
+    "ft": "ft",
+    "foot": "ft",
+    "feet": "ft",
+}
+# A DXF line always has a Z, so our exports put those with no height on this layer.
+NO_HEIGHT_LAYER = "no_height"
 # Made anew by each export.
-OUR_NAMES = ("sheet", "reviewed")
+OUR_NAMES = ("sheet", "reviewed", "elevation", "elevation_unit", "elevation_source", "elev_unit", "elev_src")
 # GeoPackage keeps these for itself.
-RESERVED_NAMES = ("fid", "geom")
+RESERVED_NAMES = ("fid", "geom", "geometry", "kind")
 
 
 def attribute_rows(path: Path, lines: gpd.GeoDataFrame) -> list[dict[str, Any]]:
     """Plain values for each line, without the empty ones. `elevation` is a number, `kind` one of ours."""
     table = pd.DataFrame(lines.drop(columns=lines.geometry.name))
-    columns = {str(name).lower(): name for name in table}
-    height_column = next((columns[name] for name in HEIGHT_NAMES if name in columns), None)
-    heights = _numbers(path, table[height_column]) if height_column else _level_heights(lines)
-    kinds = table[columns["kind"]].astype("string").str.strip().str.lower() if "kind" in columns else None
+    columns = {str(name).strip().lower(): name for name in table}
 
-    dropped = [columns[name] for name in (*OUR_NAMES, "elevation") if name in columns]
-    if kinds is not None and kinds.dropna().isin(KINDS).all():
-        dropped.append(columns["kind"])
-    table = table.drop(columns=dropped)
-    table = table.rename(columns=lambda name: f"source_{name}" if name.lower() in (*RESERVED_NAMES, "kind") else name)
-    table["elevation"] = heights
-    if kinds is not None:
-        table["kind"] = kinds.where(kinds.isin(KINDS))
-    rows = json.loads(table.to_json(orient="records", date_format="iso", double_precision=15, default_handler=str))
-    return [{name: value for name, value in row.items() if value is not None} for row in rows]
+    def words(*names: str) -> "pd.Series[Any]":
+        column = next((table[columns[name]] for name in names if name in columns), pd.Series(None, table.index))
+        return column.astype("string").str.strip().str.lower()
+
+    height_name, unit = _height_field(table, columns)
+    heights = numbers_in(path, table[height_name]) if height_name else _level_heights(lines)
+    kinds, sources = words("kind"), words("elevation_source", "elev_src")
+    ours = {
+        "elevation": np.where(words("layer").isin([NO_HEIGHT_LAYER]), np.nan, heights),
+        "elevation_unit": unit or words("elevation_unit", "elev_unit").map(unit_named),
+        "elevation_source": sources.where(sources.isin(["read", "inferred", "entered"])),
+        "kind": kinds.where(kinds.isin(KINDS)),
+    }
+    dropped = (*OUR_NAMES, "kind") if kinds.dropna().isin(KINDS).all() else OUR_NAMES
+    others = table.drop(columns=[columns[name] for name in dropped if name in columns])
+    others = others.rename(columns=lambda name: f"source_{name}" if name.lower() in RESERVED_NAMES else name)
+    text = others.assign(**ours).to_json(orient="records", date_format="iso", double_precision=15, default_handler=str)
+    return [{name: value for name, value in row.items() if value is not None} for row in json.loads(text)]
 
 
-def _numbers(path: Path, column: "pd.Series[Any]") -> "pd.Series[float]":
+def unit_named(text: object) -> str | None:
+    return UNIT_NAMES.get(str(text).strip().lower())
+
+
+def _height_field(table: pd.DataFrame, columns: dict[str, str]) -> tuple[str | None, str | None]:
+    """The first filled field with a usual name, and the unit if the name ends in one, as ELEV_FT does."""
+    for stem in HEIGHT_NAMES:
+        for ending in ("", *UNIT_NAMES):
+            for name in (f"{stem}_{ending}", f"{stem}{ending}", f"{stem} ({ending})"):
+                if name in columns and table[columns[name]].notna().any():
+                    return columns[name], unit_named(ending)
+    return None, None
+
+
+def numbers_in(path: Path, column: "pd.Series[Any]") -> "pd.Series[float]":
     if pd.api.types.is_numeric_dtype(column):
         return column.astype(float)
     text = column.astype("string").str.strip().replace("", None)

@@ -45,6 +45,12 @@ def repair(site: Site) -> list[Edit]:
     return [_as_edit(site, group) for group in connected_groups(erased + drawn)] + marks
 
 
+def bridge_gaps(site: Site) -> list[Edit]:
+    """The only repair that suits lines which may meet, such as roads."""
+    _bridge(site, rounds=2)
+    return [_as_edit(site, [stretch]) for stretch in site.graph.stretches.values() if stretch.origin == "automatic"]
+
+
 def _bridge(site: Site, rounds: int) -> None:
     for _ in range(rounds):
         bridges = find_bridges(site, site.loose_ends())

@@ -6,13 +6,13 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import expit
 
-from core.repair.ends import Ends, cross, describe_ends, dot
+from core.repair.ends import Ends, describe_ends
 from core.repair.line_picture import NO_LINE
 from core.repair.paths import bridge_paths
 from core.repair.site import Site, crossing_pairs
 from core.topology.parts import Node, Stretch
 from core.tracing.evidence import Evidence
-from models.arrays import Array, unit
+from models.arrays import Array, cross, dot, unit
 
 # A four-digit number with its margins.
 REACH_STROKES = 40

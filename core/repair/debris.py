@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from core.repair.ends import dot
 from core.repair.neighbours import find_neighbours
 from core.repair.site import Site
 from core.topology.parts import Line
 from core.topology.polylines import Measured
-from models.arrays import KINDS, Array, unit
+from models.arrays import KINDS, Array, dot, unit
 
 SAMPLES = 24
 # An unconnected piece this short tells nothing about the ground, whatever it once was.

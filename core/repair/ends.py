@@ -9,7 +9,7 @@ from core.repair.neighbours import Neighbours, find_neighbours, line_key
 from core.repair.site import Site
 from core.topology.parts import Node
 from core.topology.polylines import Measured
-from models.arrays import KINDS, Array, unit
+from models.arrays import KINDS, Array, dot, unit
 
 TAIL_STROKES = np.array([0, 0.7, 1.4, 2.2, 3, 4.5, 6, 9, 13, 18, 25])
 NEAR, MIDDLE, FAR = 3, 5, 7
@@ -30,14 +30,6 @@ class Ends:
     @property
     def points(self) -> Array:
         return self.tails[:, 0]
-
-
-def dot(first: Array, second: Array) -> Array:
-    return first[..., 0] * second[..., 0] + first[..., 1] * second[..., 1]
-
-
-def cross(first: Array, second: Array) -> Array:
-    return first[..., 0] * second[..., 1] - first[..., 1] * second[..., 0]
 
 
 def describe_ends(site: Site, nodes: list[Node]) -> Ends:

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from core.repair.bridges import Bridges
-from core.repair.ends import FAR, NEAR, Ends, dot
+from core.repair.ends import FAR, NEAR, Ends
 from core.topology.graph import ContourGraph
 from core.topology.parts import Line
 from core.topology.polylines import Measured, mean_by
-from models.arrays import Array, unit
+from models.arrays import Array, dot, unit
 
 OFF_CONTOUR, UNCLEAR = -1, -2
 TRUE_END_STROKES = 6

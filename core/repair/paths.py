@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from core.repair.ends import Ends, dot
+from core.repair.ends import Ends
 from core.repair.line_picture import NO_LINE, line_pictures
 from core.repair.site import Site
 from core.tracing.evidence import Evidence
-from models.arrays import Array, unit
+from models.arrays import Array, dot, unit
 
 PATH_POINTS = 13
 LANES = np.arange(-3, 4)

@@ -3,13 +3,16 @@
 import getpass
 import time
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from core.edits.edit import Edit, apply_edit
 from core.problems import Refused
+from core.relief.heights import Heights, find_heights
+from core.relief.notices import unexcused
 from core.repair.site import Site
 from core.store import log
+from core.store.notices import stored_notices
 from core.store.sheets import Status, sheet_by_id
 from core.store.workspace import Workspace
 from core.topology.errors import Inspector
@@ -37,6 +40,7 @@ class Change(NamedTuple):
     edits: list[Edit]
 
 
+@cache
 def local_author() -> str:
     return getpass.getuser()
 
@@ -61,6 +65,18 @@ class Desk:
         else:
             evidence = Evidence(load_prediction(sheet.folder / sheet.extraction_id), self.details.scale, stroke_px)
         return Site(self.graph, evidence, self.frame.edge)
+
+    def height_finder(self) -> Callable[[], Heights]:
+        """It holds the lines as they are now, so that it can be run while edits go on."""
+        lines, marks, stored = self.graph.lines(), self.graph.marks.copy(), stored_notices(self.sheet)
+        clues, settings, stroke_px = self.details.clues, self.details.settings, self.frame.stroke_px
+
+        def find() -> Heights:
+            heights = find_heights(lines, marks, clues, stroke_px, settings.interval, settings.unit)
+            heights.notices += unexcused(stored, marks, stroke_px)
+            return heights
+
+        return find
 
     def is_current(self) -> bool:
         """False once another process has changed the lines."""
@@ -91,7 +107,7 @@ class Desk:
                 log.append(self.sheet, done, batch, origin, author)
                 self.sheet.store_delta(total)
                 self.record_progress()
-                self.note_activity()
+                self.note_activity(author)
         except BaseException:
             self.graph.take_back(total)
             self.inspector.recheck(total)
@@ -111,10 +127,18 @@ class Desk:
             raise Refused("A sheet is done only when it has no open errors.")
         self.sheet.update(status=status)
 
-    def note_activity(self) -> None:
+    def note_activity(self, author: str) -> None:
         sheet, now = self.sheet, time.time()
-        pause_s = now - sheet.active_at
-        worked_s = sheet.operator_seconds + (pause_s if 0 < pause_s < LONGEST_PAUSE_S else 0)
-        sheet.update(
-            active_at=now, operator_seconds=worked_s, status="in_review" if sheet.status == "new" else sheet.status
-        )
+        with sheet.workspace.transaction() as database:
+            last = sheet.workspace.value(
+                "SELECT active_at FROM operators WHERE sheet_id = ? AND author = ?", sheet.id, author
+            )
+            statement = (
+                "INSERT INTO operators VALUES (?, ?, NULL, ?) ON CONFLICT DO UPDATE SET active_at = excluded.active_at"
+            )
+            database.execute(statement, (sheet.id, author, now))
+            pause_s = now - (last or 0)
+            worked_s = sheet.operator_seconds + (pause_s if 0 < pause_s < LONGEST_PAUSE_S else 0)
+            sheet.update(
+                active_at=now, operator_seconds=worked_s, status="in_review" if sheet.status == "new" else sheet.status
+            )

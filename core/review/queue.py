@@ -2,7 +2,7 @@
 
 import time
 from bisect import bisect_left, insort
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import chain, compress, islice
 from typing import Literal
@@ -10,16 +10,19 @@ from typing import Literal
 from pydantic import BaseModel, Field
 from scipy.spatial import KDTree
 
+from core.relief.heights import Height, Heights
+from core.relief.notices import Notice, NoticeType
 from core.repair.proposals import CONTEXT_STROKES, Proposal, propose
 from core.review.desk import Change, Desk
+from core.review.height_fixes import joins_two_heights, notice_proposals
 from core.topology.errors import FaultType
-from core.topology.parts import NODES_PER_PX, Node, places_of
+from core.topology.parts import NODES_PER_PX, Node, node_at, places_of
 
 CURVE_BITS = 16
 
 
 class Filter(BaseModel):
-    type: FaultType | None = None
+    type: FaultType | Literal["height"] | None = None
     state: Literal["open", "skipped", "flagged"] | None = None
     least_confidence: float = Field(0, ge=0, le=1)
     most_confidence: float = Field(1, ge=0, le=1)
@@ -30,7 +33,7 @@ class Card:
     """One gap or junction to settle."""
 
     fault: Node
-    type: FaultType
+    type: FaultType | NoticeType
     proposals: list[Proposal]
     note: str | None  # None unless it was postponed
 
@@ -61,12 +64,31 @@ class Queue:
         self.desk = desk
         self._order = sorted((curve_position(node), node) for node in desk.inspector.faults)
         self._proposals: dict[Node, list[Proposal]] = {}
+        self.notices: dict[Node, Notice] = {}
+        self._heights: dict[int, Height] = {}
         rows = desk.sheet.workspace.rows(
             "SELECT fault, note FROM postponed WHERE sheet_id = ? ORDER BY time", desk.sheet.id
         )
         self.postponed: dict[Node, str] = {fault_from(fault): note for fault, note in rows}
 
+    def learn(self, heights: Heights) -> None:
+        """Heights are slow to work out, so the queue goes by the latest that it was given."""
+        self._heights = {key: height for line, height in heights.of_lines.items() for key in line.ids}
+        notices = {node_at(notice.point): notice for notice in heights.notices}
+        order = sorted(notices, key=lambda node: (notices[node].type == "unlabelled", curve_position(node)))
+        self.notices = {node: notices[node] for node in order}
+
+    def start_for(self, operators_before: int) -> Node | None:
+        """Each newcomer starts far from the others, at a golden-ratio step along the queue."""
+        return self._order[int(operators_before * 0.618 % 1 * len(self._order))][1] if self._order else None
+
     def follow(self, change: Change) -> None:
+        marked = {node_at(mark.points[0]) for mark in change.delta.marked}
+        self.notices = {
+            node: notice
+            for node, notice in self.notices.items()
+            if node not in marked and not (notice.line and change.delta.removed.keys() & notice.line.ids)
+        }
         for node in change.faults:
             key = (curve_position(node), node)
             index = bisect_left(self._order, key)
@@ -81,14 +103,14 @@ class Queue:
             for node in compress(known, distances_px < CONTEXT_STROKES * self.desk.frame.stroke_px):
                 del self._proposals[node]
 
-    def postpone(self, faults: list[Node], note: str | None) -> None:
+    def postpone(self, faults: list[Node], note: str | None, author: str) -> None:
         """Send faults to the end of the queue. A note flags them; None keeps the one they have."""
         sheet = self.desk.sheet
         notes = {node: self.postponed.get(node, "") if note is None else note for node in faults}
         with sheet.workspace.transaction() as database:
             rows = [(sheet.id, fault_id(node), text, time.time()) for node, text in notes.items()]
             database.executemany("INSERT OR REPLACE INTO postponed VALUES (?, ?, ?, ?)", rows)
-            self.desk.note_activity()
+            self.desk.note_activity(author)
         self.postponed = {node: text for node, text in self.postponed.items() if node not in notes} | notes
 
     def proposals_for(self, faults: list[Node]) -> dict[Node, list[Proposal]]:
@@ -100,13 +122,19 @@ class Queue:
         ]
         if missing:
             self._proposals |= propose(self.desk.site, missing)
-        return {node: self._proposals[node] for node in faults}
+        return {
+            node: [p for p in self._proposals[node] if not joins_two_heights(graph, p, self._heights)]
+            or self._proposals[node]
+            for node in faults
+        }
 
-    def cards(self, start: Node | None, wanted: Filter, count: int) -> list[Card]:
+    def cards(self, start: Node | None, wanted: Filter, count: int, taken: Collection[Node] = ()) -> list[Card]:
         """From `start` on, each card being what is left if the first proposals before it are taken."""
-        faults, batch_size = self._from(start, wanted), 2 * count
+        if wanted.type == "height":
+            return self._notice_cards(start, wanted, count, taken)
+        faults, batch_size = (node for node in self._from(start, wanted) if node not in taken), 2 * count
         cards: list[Card] = []
-        settled: set[Node] = set()
+        settled = set(taken)
         while len(cards) < count and (batch := list(islice(faults, batch_size))):
             for node, proposals in self.proposals_for(batch).items():
                 best = proposals[0]
@@ -117,13 +145,27 @@ class Queue:
             batch_size *= 4
         return cards
 
+    def _notice_cards(self, start: Node | None, wanted: Filter, count: int, taken: Collection[Node]) -> list[Card]:
+        nodes = [node for node in self.notices if node not in taken and wanted.state in (None, self._state(node))]
+        index = nodes.index(start) if start in nodes else 0
+        nodes = sorted(nodes[index:] + nodes[:index], key=lambda node: node != start and node in self.postponed)
+        stroke_px = self.desk.frame.stroke_px
+        return [
+            Card(
+                node, self.notices[node].type, notice_proposals(self.notices[node], stroke_px), self.postponed.get(node)
+            )
+            for node in nodes[:count]
+        ]
+
     def _from(self, start: Node | None, wanted: Filter) -> Iterator[Node]:
         faults = self.desk.inspector.faults
         index = bisect_left(self._order, (curve_position(start), start)) if start else 0
         onward = (node for _, node in chain(self._order[index:], self._order[:index]) if node not in self.postponed)
         first = [start] if start in self.postponed else []
         for node in chain(first, onward, (node for node in list(self.postponed) if node != start)):
-            note = self.postponed.get(node)
-            state = "open" if note is None else "flagged" if note else "skipped"
-            if node in faults and wanted.type in (None, faults[node]) and wanted.state in (None, state):
+            if node in faults and wanted.type in (None, faults[node]) and wanted.state in (None, self._state(node)):
                 yield node
+
+    def _state(self, node: Node) -> str:
+        note = self.postponed.get(node)
+        return "open" if note is None else "flagged" if note else "skipped"

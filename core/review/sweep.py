@@ -46,13 +46,13 @@ def reviewed_screens(sheet: Sheet) -> list[int]:
     return [row[0] for row in sheet.workspace.rows(query, sheet.extraction_id)]
 
 
-def set_reviewed(desk: Desk, screen: int, is_reviewed: bool) -> None:
+def set_reviewed(desk: Desk, screen: int, is_reviewed: bool, author: str) -> None:
     if screen >= len(screens(desk.frame)):
         raise Refused("The sheet has no such screen.")
     marking = "INSERT OR IGNORE INTO reviewed_screens VALUES (?, ?)"
     unmarking = "DELETE FROM reviewed_screens WHERE extraction_id = ? AND screen = ?"
     desk.sheet.workspace.write(marking if is_reviewed else unmarking, desk.sheet.extraction_id, screen)
-    desk.note_activity()
+    desk.note_activity(author)
 
 
 def reviewed_area(sheet: Sheet, frame: Frame) -> shapely.Geometry:

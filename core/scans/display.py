@@ -11,19 +11,25 @@ from rasterio.windows import Window
 from core.scans.reader import Scan
 from models.arrays import Array
 
-TILE_PX = 512
+DISPLAY_FILE, THUMBNAIL_FILE = "display.tif", "thumbnail.jpg"
+TILE_PX, THUMBNAIL_PX = 512, 480
 DESK_GREY = 232
 
 
-def write_display_copy(scan: Scan, path: Path) -> None:
+def display_files(scan: Scan) -> dict[str, bytes]:
     profile = {"driver": "GTiff", "count": 3, "dtype": "uint8", "tiled": True, "interleave": "pixel"}
     # RGB, not YCbCr, whose halved colour resolution washes out thin lines.
     packing = {"compress": "jpeg", "jpeg_quality": 88, "photometric": "rgb", "bigtiff": "if_safer"}
-    with rasterio.open(path, "w", width=scan.width, height=scan.height, **profile, **packing) as copy:
-        for top, strip in scan.strips():
-            copy.write(np.moveaxis(strip, 2, 0), window=Window(0, top, scan.width, len(strip)))
-        factors = [2**level for level in range(1, 9) if max(scan.width, scan.height) >> level >= 200]
-        copy.build_overviews(factors, Resampling.average)
+    with rasterio.MemoryFile() as memory:
+        with memory.open(width=scan.width, height=scan.height, **profile, **packing) as copy:
+            for top, strip in scan.strips():
+                copy.write(np.moveaxis(strip, 2, 0), window=Window(0, top, scan.width, len(strip)))
+            factors = [2**level for level in range(1, 9) if max(scan.width, scan.height) >> level >= 200]
+            copy.build_overviews(factors, Resampling.average)
+        with memory.open() as copy:
+            shape = [max(1, round(side * THUMBNAIL_PX / max(copy.shape))) for side in copy.shape]
+            thumbnail = cv2.merge(list(copy.read(out_shape=(3, *shape), resampling=Resampling.average)))
+        return {DISPLAY_FILE: bytes(memory.getbuffer()), THUMBNAIL_FILE: as_jpeg(thumbnail)}
 
 
 def read_view(path: Path, left: int, top: int, shape: tuple[int, int], shrink: int = 1) -> Array:
@@ -37,13 +43,6 @@ def read_view(path: Path, left: int, top: int, shape: tuple[int, int], shrink: i
             bands = copy.read(window=Window(x0, y0, columns * shrink, rows * shrink), out_shape=(3, rows, columns))
             view[(y0 - top) // shrink :, (x0 - left) // shrink :][:rows, :columns] = np.moveaxis(bands, 0, 2)
     return view
-
-
-def thumbnail(path: Path, side_px: int) -> Array:
-    with rasterio.open(path) as copy:
-        zoom = side_px / max(copy.shape)
-        shape = [max(1, round(side * zoom)) for side in copy.shape]
-        return cv2.merge(list(copy.read(out_shape=(3, *shape), resampling=Resampling.average)))
 
 
 def as_jpeg(rgb: Array) -> bytes:

@@ -12,11 +12,12 @@ import rasterio
 from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.io import DatasetReader
-from rasterio.transform import from_gcps
 from rasterio.windows import Window
 
-from core.problems import BadFile
+from core.problems import BadFile, Problem
+from core.scans.crs import crs_named
 from core.scans.georeference import Georeference
+from core.scans.side_files import georeference_in, read_side_file, side_file
 from models.arrays import Array
 
 SCAN_SUFFIXES = (".tif", ".tiff", ".jpg", ".jpeg", ".png", ".jp2", ".bmp", ".gif", ".webp")
@@ -24,6 +25,9 @@ SCAN_SUFFIXES = (".tif", ".tiff", ".jpg", ".jpeg", ".png", ".jp2", ".bmp", ".gif
 DRIVERS = ["GTiff", "JPEG", "PNG", "JP2OpenJPEG", "BMP", "GIF", "WEBP"]
 # An A0 sheet at 600 dpi has 558 million pixels.
 MOST_PIXELS = 600_000_000
+LONGEST_SIDE_PX = 65_000
+MOST_BANDS = 5
+CACHE_BYTES = 512 << 20
 STRIP_PX = 1024
 
 warnings.filterwarnings("ignore", category=NotGeoreferencedWarning)
@@ -46,37 +50,50 @@ def find_scans(paths: Iterable[Path]) -> list[Path]:
 
 
 @contextmanager
-def open_scan(path: Path) -> Iterator["Scan"]:
+def open_scan(path: Path, crs: str | None = None) -> Iterator["Scan"]:
+    """`crs` takes the place of the file's own."""
     if not path.is_file():
         raise BadFile(path, "does not exist")
-    with rasterio.Env(GDAL_CACHEMAX=512 << 20):
+    with rasterio.Env(GDAL_CACHEMAX=CACHE_BYTES):
         try:
-            dataset = DatasetReader(path.resolve(), driver=DRIVERS)
+            # No overviews: a file can name any other as the place where it keeps them.
+            dataset = DatasetReader(path.resolve(), driver=DRIVERS, OVERVIEW_LEVEL="NONE")
         except RasterioError as error:
             cause = "is not a picture that can be read" if path.stat().st_size else "is empty"
             raise BadFile(path, cause) from error
         with dataset:
-            if dataset.width * dataset.height > MOST_PIXELS:
-                size = f"{dataset.width:,} x {dataset.height:,}"
-                raise BadFile(path, f"has {size} pixels, and the limit is {MOST_PIXELS // 10**6} million")
-            yield Scan(path, dataset)
+            if dataset.width * dataset.height > MOST_PIXELS or max(dataset.shape) > LONGEST_SIDE_PX:
+                limit = f"{MOST_PIXELS // 10**6} million, or {LONGEST_SIDE_PX:,} on a side"
+                raise BadFile(path, f"has {dataset.width:,} x {dataset.height:,} pixels, and the limit is {limit}")
+            if not 0 < dataset.count <= MOST_BANDS or "complex" in dataset.dtypes[0]:
+                raise BadFile(path, f"is not a scan: it has {dataset.count} bands of measurements")
+            scan = Scan(path, dataset, crs)
+            scan.read(scan.width - 1, scan.height - 1, 1, 1)  # a file that was cut short fails now, not at the end
+            yield scan
 
 
 class Scan:
-    def __init__(self, path: Path, dataset: DatasetReader) -> None:
+    def __init__(self, path: Path, dataset: DatasetReader, crs: str | None) -> None:
         self.path, self.dataset = path, dataset
         self.width: int = dataset.width
         self.height: int = dataset.height
+        self.georeference = self._georeference(crs)
 
-    @cached_property
-    def georeference(self) -> Georeference:
-        transform, crs = self.dataset.transform, self.dataset.crs
-        control_points, their_crs = self.dataset.gcps
-        if transform.is_identity and len(control_points) >= 3:
-            transform, crs = from_gcps(control_points), their_crs
-        if transform.is_identity or transform.is_degenerate:
+    def _georeference(self, crs: str | None) -> Georeference:
+        """What GDAL finds comes first, then a QGIS or an OziExplorer file. A .prj supplies a missing CRS."""
+        try:
+            found = georeference_in(self.dataset)
+        except Problem as error:
+            raise BadFile(self.path, "has control points that all lie in a row") from error
+        if found is None and (beside := side_file(self.path, ".points") or side_file(self.path, ".map")):
+            found = read_side_file(beside)
+        if found is None:
+            if crs:
+                raise BadFile(self.path, "has no coordinates, so a coordinate system alone cannot place it")
             return Georeference()
-        return Georeference.of(transform, crs.to_wkt(version="WKT2_2019") if crs else None)
+        if not crs and not found.crs_wkt and (projection := side_file(self.path, ".prj")):
+            crs = projection.read_text("utf-8-sig", "replace")
+        return Georeference.of(found.transform, crs_named(crs).to_wkt()) if crs else found
 
     def read(self, left: int, top: int, width: int, height: int) -> Array:
         """A window that starts on the scan. Past the right and bottom, the last pixels repeat."""

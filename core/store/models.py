@@ -1,14 +1,36 @@
 """The workspace's trained models, and which of them new sheets get."""
 
+import json
 from datetime import datetime
 from pathlib import Path
+from typing import Literal, TypeAlias
 
 from pydantic import BaseModel
 
 from core.problems import Problem
 from core.settings import SHIPPED_MODEL
 from core.store.workspace import Workspace
+from models.methods import Method
 from models.prediction import SHIPPED_WEIGHTS
+
+Verdict: TypeAlias = Literal["better", "alike", "worse", "unclear"]
+VERDICT_TEXTS: dict[Verdict, str] = {
+    "better": "It does better than its parent on labels that it did not learn from.",
+    "alike": "It does about as well as its parent on labels that it did not learn from.",
+    "worse": "It does worse than its parent on labels that it did not learn from.",
+    "unclear": "There are too few labels to tell whether it is better than its parent.",
+}
+
+
+class Figures(BaseModel):
+    errors: int
+    wrong_joins: int
+    completeness: float
+    correctness: float
+    dice: float
+    precision: float
+    recall: float
+    f1: float
 
 
 class TrainedModel(BaseModel):
@@ -17,6 +39,18 @@ class TrainedModel(BaseModel):
     trained_at: datetime
     minutes: float
     data: str
+    method: Method
+    curve: list[tuple[float, float]]  # minutes and loss
+    figures: list[Figures]  # the parent's and its own, if anything could be held out
+    verdict: Verdict
+    picture_count: int
+
+    def comparison(self) -> list[tuple[str, ...]]:
+        """Rows of a name, the parent's figure and its own."""
+        return [
+            (name.replace("_", " ").capitalize(), *(f"{round(getattr(side, name), 3):g}" for side in self.figures))
+            for name in (Figures.model_fields if self.figures else ())
+        ]
 
 
 def trained_models(workspace: Workspace) -> list[TrainedModel]:
@@ -31,6 +65,19 @@ def model_names(workspace: Workspace) -> list[str]:
 
 def model_path(workspace: Workspace, name: str) -> Path:
     return workspace.root / "models" / f"{name}.safetensors"
+
+
+def picture_path(workspace: Workspace, name: str, index: int) -> Path:
+    return workspace.root / "models" / f"{name}.{index}.jpg"
+
+
+def store_curve(workspace: Workspace, points: list[tuple[float, float]]) -> None:
+    """That of the training under way."""
+    workspace.write("INSERT OR REPLACE INTO preferences VALUES ('curve', ?)", json.dumps(points))
+
+
+def stored_curve(workspace: Workspace) -> list[tuple[float, float]]:
+    return list(map(tuple, json.loads(workspace.value("SELECT value FROM preferences WHERE name = 'curve'") or "[]")))
 
 
 def register(workspace: Workspace, model: TrainedModel) -> None:

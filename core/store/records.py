@@ -20,7 +20,7 @@ def stretch_from(record: list[Any]) -> Stretch:
 
 
 def mark_from(record: list[Any]) -> Mark:
-    return Mark(record[0], tuple(map(tuple, record[1])), record[2])
+    return Mark(record[0], tuple(map(tuple, record[1])), *record[2:])
 
 
 def edit_text(edit: Edit) -> str:

@@ -12,10 +12,35 @@ CREATE TABLE sheets (
     revision INTEGER NOT NULL, -- rises with each change to the lines or marks
     open_errors INTEGER NOT NULL,
     fixes INTEGER NOT NULL,
-    cursor TEXT,                         -- the fault last shown
+    fingerprint TEXT NOT NULL,           -- of its inputs and settings, so that a batch can resume
+    doubt REAL NOT NULL,                 -- the model's, in its worst places
+    placing TEXT,                        -- the control points as typed
     operator_seconds REAL NOT NULL,
     active_at REAL NOT NULL
 );
+
+CREATE INDEX sheets_by_fingerprint ON sheets (fingerprint);
+
+-- The files that a sheet was made from, which no export may replace.
+CREATE TABLE inputs (sheet_id TEXT NOT NULL REFERENCES sheets ON DELETE CASCADE, path TEXT NOT NULL);
+
+-- Where each operator is on each sheet.
+CREATE TABLE operators (
+    sheet_id TEXT NOT NULL REFERENCES sheets ON DELETE CASCADE,
+    author TEXT NOT NULL,
+    fault TEXT,                          -- the one last shown
+    active_at REAL NOT NULL DEFAULT 0,
+    PRIMARY KEY (sheet_id, author)
+);
+
+CREATE TABLE notices (
+    sheet_id TEXT NOT NULL REFERENCES sheets ON DELETE CASCADE,
+    type TEXT NOT NULL,
+    x REAL NOT NULL,
+    y REAL NOT NULL
+);
+
+CREATE TABLE invites (name TEXT PRIMARY KEY COLLATE NOCASE, token_hash TEXT NOT NULL UNIQUE);
 
 CREATE TABLE series (name TEXT PRIMARY KEY, settings TEXT NOT NULL);
 

@@ -16,7 +16,7 @@ def settings_of(workspace: Workspace, series: str | None) -> Settings:
 
 
 def save_series(workspace: Workspace, name: str, settings: Settings) -> None:
-    shared = settings.model_dump_json(exclude={"neatline", "ink_points", "device"})
+    shared = settings.model_dump_json(exclude={"neatline", "ink_points", "device", "sheet_index"})
     workspace.write(
         "INSERT INTO series VALUES (?, ?) ON CONFLICT DO UPDATE SET settings = excluded.settings", name, shared
     )

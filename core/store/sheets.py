@@ -10,10 +10,14 @@ from pydantic import BaseModel
 
 from core.frame import Frame
 from core.problems import Problem
+from core.relief.clues import Clues
+from core.scans.display import DISPLAY_FILE, THUMBNAIL_FILE
 from core.settings import Settings
 from core.store.records import mark_from, stretch_from, stretch_record
 from core.store.workspace import Workspace
 from core.topology.graph import ContourGraph, Delta
+
+TRUTH_FILE = "truth.json"
 
 Status: TypeAlias = Literal["new", "in_review", "done"]
 
@@ -22,9 +26,14 @@ class ExtractionDetails(BaseModel):
     settings: Settings
     frame: Frame
     scale: float | None  # None if the lines were imported
-    ticks: list[Any]  # each a foot and a downhill direction
+    clues: Clues
+    doubts: list[tuple[float, float, float]]  # x, y, and how unsure the model is there
     first_counts: dict[str, int]
     first_scores: dict[str, Any]
+
+    @property
+    def doubt(self) -> float:
+        return sum(share for *_, share in self.doubts)
 
 
 @dataclass
@@ -41,17 +50,19 @@ class Sheet:
     series: str | None
     footprint: str | None
     has_truth: bool
+    fingerprint: str
+    doubt: float = 0
+    placing: str | None = None
     status: Status = "new"
     revision: int = 0
     open_errors: int = 0
     fixes: int = 0
-    cursor: str | None = None
     operator_seconds: float = 0
     active_at: float = 0
 
     @property
     def folder(self) -> Path:
-        return sheet_folder(self.workspace, self.id)
+        return self.workspace.root / "sheets" / self.id
 
     @property
     def source_path(self) -> Path:
@@ -59,11 +70,11 @@ class Sheet:
 
     @property
     def display_path(self) -> Path:
-        return self.folder / "display.tif"
+        return self.folder / DISPLAY_FILE
 
     @property
     def thumbnail_path(self) -> Path:
-        return self.folder / "thumbnail.jpg"
+        return self.folder / THUMBNAIL_FILE
 
     def insert(self) -> None:
         row = {name: value for name, value in vars(self).items() if name != "workspace"}
@@ -78,6 +89,11 @@ class Sheet:
     def details(self) -> ExtractionDetails:
         text = self.workspace.value("SELECT details FROM extractions WHERE id = ?", self.extraction_id)
         return ExtractionDetails.model_validate_json(text)
+
+    def store_details(self, details: ExtractionDetails) -> None:
+        self.workspace.write(
+            "UPDATE extractions SET details = ? WHERE id = ?", details.model_dump_json(), self.extraction_id
+        )
 
     def extraction_ids(self) -> list[str]:
         """Oldest first."""
@@ -114,18 +130,17 @@ class Sheet:
     def load_truth(self) -> ContourGraph | None:
         if not self.has_truth:
             return None
-        return ContourGraph(map(stretch_from, json.loads((self.folder / "truth.json").read_bytes())))
-
-    def store_truth(self, truth: ContourGraph) -> None:
-        (self.folder / "truth.json").write_text(json.dumps([stretch_record(s) for s in truth.stretches.values()]))
+        return ContourGraph(map(stretch_from, json.loads((self.folder / TRUTH_FILE).read_bytes())))
 
     def delete(self) -> None:
         self.workspace.write("DELETE FROM sheets WHERE id = ?", self.id)
         shutil.rmtree(self.folder, ignore_errors=True)
 
 
-def sheet_folder(workspace: Workspace, sheet_id: str) -> Path:
-    return workspace.root / "sheets" / sheet_id
+def input_paths(workspace: Workspace, like: Path) -> list[Path]:
+    """The files that sheets were made from, as far as writing `like` could replace one."""
+    rows = workspace.rows("SELECT DISTINCT path FROM inputs WHERE instr(lower(path), lower(?))", like.stem)
+    return [Path(row[0]) for row in rows]
 
 
 def all_sheets(workspace: Workspace) -> list[Sheet]:

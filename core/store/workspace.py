@@ -1,18 +1,22 @@
 """A workspace folder and its database."""
 
 import os
+import shutil
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from core.problems import BadFile, Problem
 
 FORMAT_VERSION = 1
 WORKSPACE_VARIABLE = "CONTOURDESK_WORKSPACE"
 BUSY_TIMEOUT_S = 60
+ABANDONED_S = 3600
 
 
 class Workspace:
@@ -60,6 +64,19 @@ class Workspace:
                     yield self._database
             except sqlite3.OperationalError as error:
                 raise Problem(f"Nothing was saved, because the workspace cannot be written: {error}.") from error
+
+    @contextmanager
+    def staging(self) -> Iterator[Path]:
+        """A scratch folder on the workspace's own disk. Those that a crash left behind are swept away."""
+        for old in self.root.glob("staging/*"):
+            with suppress(OSError):
+                if time.time() - old.stat().st_mtime > ABANDONED_S:
+                    shutil.rmtree(old)
+        folder = self.root / "staging" / uuid4().hex
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
 
     def _prepare(self) -> None:
         if self.value("PRAGMA user_version") == 0:

@@ -26,6 +26,7 @@ class Rules(BaseModel, frozen=True):
     truth_end_m: float = Field(15, ge=0)
     group_m: float = Field(10, ge=0)
     border_m: float = Field(25, ge=0)
+    keep_junctions: bool = False  # for roads, rivers and other lines that may meet
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ class Inspector:
     def _inspect(self, nodes: Iterable[Node]) -> None:
         found: dict[Node, FaultType] = {}
         for node in nodes:
-            if is_intersection(self.graph, node):
+            if not self.yardstick.rules.keep_junctions and is_intersection(self.graph, node):
                 found[node] = "intersection"
             elif is_dangle(self.graph, node, has_truth=self._truth_ends is not None):
                 found[node] = "dangle"

@@ -97,11 +97,23 @@ class Line:
 
 
 class Mark(NamedTuple):
-    """One end where a contour truly stops, or the outline of an area where all do."""
+    """What is known about a place.
 
-    type: Literal["true_end", "area"]
+    true_end  a contour truly stops here
+    area      the outline of an area where all do
+    height    the line here has the height `value`
+    spot      the ground here has the height `value`
+    passed    the heights here look wrong, but are as they should be
+    """
+
+    type: Literal["true_end", "area", "height", "spot", "passed"]
     points: tuple[tuple[float, float], ...]
     is_automatic: bool = False
+    value: float | None = None
+
+    @classmethod
+    def at(cls, point: Array, mark_type: Literal["height", "spot", "passed"], value: float | None = None) -> "Mark":
+        return cls(mark_type, ((float(point[0]), float(point[1])),), False, value)
 
     @classmethod
     def true_end(cls, point: Array, is_automatic: bool = False) -> "Mark":
@@ -109,4 +121,4 @@ class Mark(NamedTuple):
 
     @property
     def shape(self) -> shapely.Geometry:
-        return shapely.Point(self.points[0]) if self.type == "true_end" else shapely.Polygon(self.points)
+        return shapely.Polygon(self.points) if self.type == "area" else shapely.Point(self.points[0])

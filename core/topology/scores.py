@@ -35,6 +35,11 @@ def score(graph: ContourGraph, truth: ContourGraph, area: shapely.Polygon | None
     has_height = np.isfinite(heights)
     kinds = np.array([line.kind for line in lines])[owners]
     true_kinds = np.array([s.kind or "" for s in true_stretches])[matches]
+    given = np.array([line.attributes.get("elevation", np.nan) for line in lines], float)[owners]
+    is_right, about_heights = np.isclose(given, heights), {}
+    if has_height.any() and np.isfinite(given).any():
+        shares = {"elevation_right": is_right, "elevation_wrong": ~is_right & np.isfinite(given)}
+        about_heights = {name: round(float(flags[has_height].mean()), 4) for name, flags in shares.items()}
     return {
         "wrong_joins": _height_changes(owners[has_height], heights[has_height]) if has_height.any() else None,
         "completeness": round(float(np.isfinite(misses_px).mean()), 4),
@@ -46,7 +51,7 @@ def score(graph: ContourGraph, truth: ContourGraph, area: shapely.Polygon | None
             for kind in np.unique(true_kinds)
             if kind
         },
-    }
+    } | about_heights
 
 
 def _index(points: Array) -> KDTree:

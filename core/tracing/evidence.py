@@ -50,25 +50,6 @@ class Evidence:
     def _details(self, points: Array) -> Array:
         return values_at(self.prediction.details, points, DETAIL_CELL_PX / self.scale)
 
-    def save(self, folder: Path) -> None:
-        for name, raster in self.prediction._asdict().items():
-            bands = np.moveaxis(np.atleast_3d(raster), 2, 0)
-            count, height, width = bands.shape
-            with rasterio.open(
-                folder / f"{name}.tif",
-                "w",
-                "GTiff",
-                width,
-                height,
-                count,
-                dtype="uint8",
-                compress="zstd",
-                zstd_level=1,
-                tiled=True,
-                interleave="band",
-            ) as file:
-                file.write(bands)
-
 
 def load_prediction(folder: Path) -> Prediction:
     with rasterio.open(folder / "probability.tif") as first, rasterio.open(folder / "details.tif") as second:

@@ -1,21 +1,34 @@
 """The network run over a whole scan, in overlapping tiles."""
 
-from collections.abc import Callable
-from itertools import product
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise, product
 from math import ceil
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from core.problems import BadFile
 from core.progress import Progress, unreported
 from core.scans.reader import Scan
 from models.arrays import Array
 from models.ink import Ink
 from models.prediction import DETAIL_CELL_PX, DETAIL_CHANNELS, STRIDE_PX, Prediction, Predictor
 
-TILE_PX = 1280
 # What lies further off than this barely changes the network's answer, so tiles show no seams.
 OVERLAP_PX = 64
+
+
+class Span(NamedTuple):
+    """A tile along one axis, and the part of it that is used."""
+
+    start: int
+    size: int
+    kept_from: int
+    kept_to: int
+
+    def kept(self, origin: int, cell_px: int) -> slice:
+        return slice((self.kept_from - origin) // cell_px, (self.kept_to - origin) // cell_px)
 
 
 def exact_scale(wanted: float) -> float:
@@ -36,36 +49,43 @@ def working_shape(scan: Scan, scale: float) -> tuple[int, int]:
 def segment(
     scan: Scan, predict: Predictor, scale: float, ink: Ink | None, progress: Progress = unreported
 ) -> Prediction:
-    def predict_window(left: int, top: int, width: int, height: int) -> Prediction:
-        return predict(read_scaled(scan, scale, left, top, width, height), ink)
+    while True:
+        try:
+            return _in_tiles(scan, predict, scale, ink, progress)
+        except MemoryError as error:
+            if not predict.shrink():
+                raise BadFile(scan.path, "needs more memory than is free") from error
 
-    return in_tiles(predict_window, working_shape(scan, scale), progress)
 
+def _in_tiles(scan: Scan, predict: Predictor, scale: float, ink: Ink | None, progress: Progress) -> Prediction:
+    height, width = working_shape(scan, scale)
+    cells = (height // DETAIL_CELL_PX, width // DETAIL_CELL_PX, DETAIL_CHANNELS)
+    whole = Prediction(np.empty((height, width), np.uint8), np.empty(cells, np.uint8))
+    tiles = list(product(_spans(height, predict.tile_px), _spans(width, predict.tile_px)))
+    batches = [tiles[start : start + predict.tiles_at_once] for start in range(0, len(tiles), predict.tiles_at_once)]
 
-def in_tiles(
-    predict_window: Callable[[int, int, int, int], Prediction], shape: tuple[int, int], progress: Progress
-) -> Prediction:
-    height, width = shape
-    whole = Prediction(
-        np.empty(shape, np.uint8),
-        np.empty((height // DETAIL_CELL_PX, width // DETAIL_CELL_PX, DETAIL_CHANNELS), np.uint8),
-    )
-    tiles = list(product(_spans(height), _spans(width)))
-    for done, ((top, bottom), (left, right)) in enumerate(tiles):
-        progress(done / len(tiles), "Finding contours")
-        x0, y0 = max(left - OVERLAP_PX, 0), max(top - OVERLAP_PX, 0)
-        x1, y1 = min(right + OVERLAP_PX, width), min(bottom + OVERLAP_PX, height)
-        for target, part, cell in zip(
-            whole, predict_window(x0, y0, x1 - x0, y1 - y0), (1, DETAIL_CELL_PX), strict=True
-        ):
-            core = target[top // cell : bottom // cell, left // cell : right // cell]
-            core[:] = part[(top - y0) // cell :, (left - x0) // cell :][: core.shape[0], : core.shape[1]]
+    def read(batch: list[tuple[Span, Span]]) -> list[Array]:
+        return [read_scaled(scan, scale, x.start, y.start, x.size, y.size) for y, x in batch]
+
+    # The next tiles are read while the network works on these.
+    with ThreadPoolExecutor(1) as reader:
+        reading = reader.submit(read, batches[0])
+        for done, (batch, following) in enumerate(zip(batches, [*batches[1:], []], strict=True)):
+            progress(done / len(batches), "Finding contours")
+            images, reading = reading.result(), reader.submit(read, following)
+            for (y, x), prediction in zip(batch, predict(images, ink), strict=True):
+                for target, part, cell in zip(whole, prediction, (1, DETAIL_CELL_PX), strict=True):
+                    target[y.kept(0, cell), x.kept(0, cell)] = part[y.kept(y.start, cell), x.kept(x.start, cell)]
     return whole
 
 
-def _spans(side_px: int) -> list[tuple[int, int]]:
-    step = _whole_strides(side_px / ceil(side_px / TILE_PX))
-    return [(start, min(start + step, side_px)) for start in range(0, side_px, step)]
+def _spans(side_px: int, tile_px: int) -> list[Span]:
+    """All of one size, so that they can share a batch."""
+    count = ceil(side_px / tile_px)
+    size = _whole_strides((side_px + 2 * OVERLAP_PX * (count - 1)) / count)
+    starts = [min(index * (size - 2 * OVERLAP_PX), side_px - size) for index in range(count)]
+    cuts = [0, *(start + OVERLAP_PX for start in starts[1:]), side_px]
+    return [Span(start, size, *kept) for start, kept in zip(starts, pairwise(cuts), strict=True)]
 
 
 def _whole_strides(side_px: float) -> int:

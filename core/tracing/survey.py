@@ -8,11 +8,12 @@ import numpy as np
 from skimage.morphology import skeletonize
 
 from core.problems import Problem
+from core.relief.slopes import NOBODY, Slopes
 from core.scans.reader import Scan
 from core.tracing.evidence import Evidence
 from core.tracing.segment import exact_scale, read_scaled, working_shape
 from core.tracing.strokes import USUAL_STROKE_PX, across, ordinary_width_px, stroke_widths_px
-from models.arrays import Array
+from models.arrays import Array, dot
 from models.ink import Ink, ink_samples, typical_ink
 from models.prediction import STRIDE_PX, Predictor
 
@@ -26,6 +27,7 @@ SCALES = (0.25, 1 / 3, 0.4, 0.5, 2 / 3, 0.8, 1, 4 / 3, 1.6, 2)
 LEAST_STROKE_PX, LEAST_SPACING_PX = 1.8, 5.4
 # Thinner strokes than this are the only ones worth the cost of enlarging.
 THINNEST_STROKE_PX = 1.5
+CLOSEST_SHARE = 0.03
 SURE = 190
 POINT_EVERY = 7
 FEWEST_POINTS = 25
@@ -63,11 +65,22 @@ def survey(
     if _count(samples) < FEWEST_POINTS:
         return Survey(exact_scale(scale or 1), USUAL_STROKE_PX / (scale or 1), pointed)
 
-    for_stroke = min(LEAST_STROKE_PX / stroke_px, max(1, THINNEST_STROKE_PX / stroke_px))
-    needed = max(for_stroke, LEAST_SPACING_PX * looked_at / _close_spacing_px(samples))
-    chosen = exact_scale(scale or min(SCALES, key=lambda option: abs(np.log(option / needed))))
+    chosen = exact_scale(scale) if scale else _scale_for(stroke_px, _close_spacing_px(samples) / looked_at)
     paper, stroke = zip(*(ink_samples(sample.image, sample.points) for sample in samples), strict=True)
     return Survey(chosen, stroke_px, pointed or typical_ink(np.concatenate(paper), np.concatenate(stroke)))
+
+
+def scale_for_lines(lines: list[Array], stroke_px: float) -> float:
+    """The scale that a survey would choose, for a sheet whose lines are known."""
+    slopes = Slopes.of(lines, stroke_px)
+    gaps_px = np.abs(dot(slopes.points[slopes.seen] - slopes.points[:, None], slopes.normals[:, None]))
+    return _scale_for(stroke_px, np.quantile(np.where(slopes.seen == NOBODY, 1e3, gaps_px), CLOSEST_SHARE))
+
+
+def _scale_for(stroke_px: float, close_spacing_px: float) -> float:
+    for_stroke = min(LEAST_STROKE_PX / stroke_px, max(1, THINNEST_STROKE_PX / stroke_px))
+    needed = max(for_stroke, LEAST_SPACING_PX / max(close_spacing_px, 1))
+    return exact_scale(min(SCALES, key=lambda option: abs(np.log(option / needed))))
 
 
 def _look(scan: Scan, predict: Predictor, scale: float, ink: Ink | None) -> list[Sample]:
@@ -75,7 +88,7 @@ def _look(scan: Scan, predict: Predictor, scale: float, ink: Ink | None) -> list
     samples = []
     for top, left in product(_sample_starts(height), _sample_starts(width)):
         image = read_scaled(scan, scale, left, top, min(SAMPLE_PX, width), min(SAMPLE_PX, height))
-        prediction = predict(image, ink)
+        (prediction,) = predict([image], ink)
         points = np.argwhere(skeletonize(prediction.probability > 127) & (prediction.probability > SURE))
         samples.append(Sample(image, Evidence(prediction, 1, USUAL_STROKE_PX), points[::POINT_EVERY, ::-1] + 0.5))
     return samples
@@ -107,7 +120,7 @@ def _close_spacing_px(samples: list[Sample]) -> float:
         )
         entering = on_line[:, 1:] & ~on_line[:, :-1]
         spacings.append(np.where(entering.any(axis=1), offsets_px[entering.argmax(axis=1)] + 1.3, offsets_px[-1]))
-    return float(np.quantile(np.concatenate(spacings), 0.03))
+    return float(np.quantile(np.concatenate(spacings), CLOSEST_SHARE))
 
 
 def _pointed_ink(scan: Scan, points: Array) -> Ink:

@@ -50,7 +50,10 @@ class NumeralNet(nn.Sequential):
 
 def as_batch(strips: Sequence[Array], inks: Sequence[Ink | None]) -> Tensor:
     features = [network_input(np.ascontiguousarray(strip), ink) for strip, ink in zip(strips, inks, strict=True)]
-    return torch.from_numpy(np.stack(features)).permute(0, 3, 1, 2)
+    batch = torch.from_numpy(np.stack(features)).permute(0, 3, 1, 2)
+    # Whatever the tint and however pale the print, the numerals then stand out alike.
+    middle = batch[..., 4:-4, 28:-28]
+    return (batch - middle.mean((2, 3), keepdim=True)) / (middle.std((2, 3), keepdim=True) + 0.08)
 
 
 def text_loss(columns: Tensor, texts: Sequence[str]) -> Tensor:

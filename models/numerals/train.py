@@ -12,15 +12,17 @@ from models.arrays import Array
 from models.device import fast_precision
 from models.examples import CHIP_PX, example_from_sheet
 from models.ink import Ink
+from models.muon import Muon
 from models.numerals.reader import SHIPPED_READER, NumeralNet, as_batch, likeliest_texts, text_loss
 from models.numerals.strips import NumberBox, straightened
 from models.synthetic.chance import Dice
 from models.synthetic.sheet import Materials, draw_sheet
 from models.synthetic.style import random_style
-from models.weights import save_network
+from models.weights import network_bytes
 
 BATCH_SIZE = 64
-REPORT_STEPS = 500
+PEAK_RATE = 4e-3
+REPORT_STEPS = 250
 
 
 class Sample(NamedTuple):
@@ -32,7 +34,7 @@ class Sample(NamedTuple):
 
 def train(
     sheets: int = 2500,
-    steps: int = 5000,
+    steps: int = 4000,
     fonts: Annotated[list[Path] | None, typer.Option(help="A folder of fonts; repeatable.")] = None,
     out: Path = SHIPPED_READER,
 ) -> None:
@@ -40,22 +42,24 @@ def train(
     dice, materials = Dice(0), Materials.from_folders(None, fonts)
     samples = [sample for seed in range(sheets) for sample in _samples(dice, seed, materials)]
     network = NumeralNet().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 3e-3, steps, pct_start=0.1)
+    kernels = [parameter for parameter in network.parameters() if parameter.ndim == 4][:-1]
+    others = [parameter for parameter in network.parameters() if all(parameter is not kernel for kernel in kernels)]
+    optimizers = [Muon(kernels, weight_decay=0.05), torch.optim.AdamW(others)]
     is_right: list[bool] = []
     for step in range(1, steps + 1):
         strips, inks, texts = zip(*(_view(dice, dice.pick(samples)) for _ in range(BATCH_SIZE)), strict=True)
         with fast_precision(torch.device("cpu")):
             columns = network(as_batch(strips, inks))
-        optimizer.zero_grad()
+        network.zero_grad()
         text_loss(columns, texts).mean().backward()
-        optimizer.step()
-        schedule.step()
+        for optimizer in optimizers:
+            optimizer.param_groups[0]["lr"] = PEAK_RATE * min(1, step / 30, 1.5 * (1 - step / steps))
+            optimizer.step()
         is_right += [read == text for read, text in zip(likeliest_texts(columns), texts, strict=True) if text]
         if step % REPORT_STEPS == 0 or step == steps:
             print(f"step {step}: {np.mean(is_right):.1%} of {len(samples):,} numbers read right", flush=True)
             is_right.clear()
-            save_network(network, out)
+            out.write_bytes(network_bytes(network))
 
 
 def _samples(dice: Dice, seed: int, materials: Materials) -> list[Sample]:

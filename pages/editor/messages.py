@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
+from core.relief.clues import Unit
 from core.review.queue import Filter
 from core.settings import Outline, Point, Scale
 from models.arrays import Kind
@@ -35,10 +36,20 @@ class Postpone(Keyed):
 
 class UseTool(Keyed):
     action: Literal["tool"]
-    tool: Literal["join", "draw", "redraw", "cut", "delete", "kind", "erase", "true_end", "area"]
+    tool: Literal[
+        "join", "draw", "redraw", "cut", "delete", "kind", "erase", "true_end", "area", "height", "spot", "slope"
+    ]
     points: list[Point] = Field(min_length=1, max_length=50_000)
     reach: Reach
     kind: Kind = "regular"
+    value: str = ""  # as typed
+    step: str = ""
+
+
+class SetInterval(Keyed):
+    action: Literal["interval"]
+    interval: str
+    unit: Unit | None
 
 
 class TakeBack(Keyed):
@@ -75,7 +86,19 @@ class Adapt(Keyed):
     scale: Scale = None
 
 
-Action = Accept | Settle | Postpone | UseTool | TakeBack | Revert | AcceptMany | ReviewScreen | SetStatus | Adapt
+Action = (
+    Accept
+    | Settle
+    | Postpone
+    | UseTool
+    | TakeBack
+    | Revert
+    | AcceptMany
+    | ReviewScreen
+    | SetStatus
+    | SetInterval
+    | Adapt
+)
 
 
 class Exchange(BaseModel):

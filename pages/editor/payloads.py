@@ -14,7 +14,7 @@ from core.store import log
 from core.topology.graph import ContourGraph
 from core.topology.parts import Mark, Node, places_of
 from models.arrays import Array
-from pages.editor.wording import ACTION_NAMES, FAULT_NAMES
+from pages.editor.wording import FAULT_NAMES, title_of
 
 Json: TypeAlias = dict[str, Any]
 
@@ -45,12 +45,15 @@ def faults(desk: Desk, nodes: Iterable[Node]) -> Json:
 
 
 def marks(some: Iterable[Mark]) -> Json:
-    return {str(hash(mark)): np.ravel(mark.points).round(2).tolist() for mark in some}
+    return {
+        str(hash(mark)): {"type": mark.type, "xy": np.ravel(mark.points).round(2).tolist(), "value": mark.value}
+        for mark in some
+    }
 
 
 def edit_id(edit: Edit) -> str:
     """The same for the same change, even after a restart."""
-    return sha256(edit.action.encode() + edit.shape.wkb).hexdigest()[:20]
+    return sha256(f"{edit.action}{edit.marked}".encode() + edit.shape.wkb).hexdigest()[:20]
 
 
 def card(shown: Card) -> Json:
@@ -64,8 +67,8 @@ def card(shown: Card) -> Json:
             {
                 "id": edit_id(proposal.edit),
                 "action": proposal.edit.action,
-                "title": ACTION_NAMES[proposal.edit.action],
-                "confidence": proposal.confidence,
+                "title": title_of(proposal.edit),
+                "confidence": proposal.edit.confidence,
                 "drawn": polylines(stretch.points for stretch in proposal.edit.drawn),
                 "erased": polylines(stretch.points for stretch in proposal.edit.erased),
                 "settles": [fault_id(node) for node in proposal.degrees],
@@ -76,7 +79,7 @@ def card(shown: Card) -> Json:
 
 
 def entry(logged: log.Entry) -> Json:
-    title = ACTION_NAMES[logged.edit.action]
+    title = title_of(logged.edit)
     return {
         "id": logged.id,
         "title": f"Reverted: {title.lower()}" if logged.reverts else title,

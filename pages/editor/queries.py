@@ -15,7 +15,7 @@ from pages.editor import payloads
 from pages.editor.messages import Magnet
 from pages.editor.open_sheet import OpenSheet
 from pages.editor.payloads import Json
-from pages.editor.wording import ACTION_NAMES, FAULT_NAMES
+from pages.editor.wording import FAULT_NAMES, title_of
 
 GALLERY_SIZE = 18
 PAGE_SIZE = 60
@@ -30,7 +30,7 @@ def listing(sheet: OpenSheet, query: QueryParams) -> Json:
                 "fault": fault_id(card.fault),
                 "title": FAULT_NAMES[card.type],
                 "note": card.note,
-                "confidence": card.proposals[0].confidence,
+                "confidence": card.proposals[0].edit.confidence,
             }
             for card in cards
         ]
@@ -66,11 +66,7 @@ def bulk(sheet: OpenSheet, query: QueryParams) -> Json:
         "plan": sheet.offers.remember_plan(plan),
         "count": len(plan),
         "samples": [
-            {
-                "id": payloads.edit_id(sample.edit),
-                "title": ACTION_NAMES[sample.edit.action],
-                "confidence": sample.confidence,
-            }
+            {"id": payloads.edit_id(sample.edit), "title": title_of(sample.edit), "confidence": sample.confidence}
             for sample in samples
         ],
     }

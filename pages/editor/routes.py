@@ -2,14 +2,11 @@
 
 import logging
 import mimetypes
-import shutil
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from tempfile import mkdtemp
 
 import cv2
 import numpy as np
-from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
@@ -18,13 +15,14 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 from xstatic.pkg import leaflet
 
-from core.export.sheets import export_sheet
 from core.problems import Problem
 from core.review.pictures import picture_of
 from core.scans.display import TILE_PX, as_jpeg, read_view
 from core.store import log
 from core.store.sheets import Sheet, sheet_by_id
 from pages.common import route, workspace
+from pages.editor import relief
+from pages.editor.downloads import geopackage
 from pages.editor.messages import Exchange
 from pages.editor.open_sheet import opened
 from pages.editor.queries import QUERIES
@@ -73,7 +71,10 @@ def thumbnail(request: Request, body: bytes) -> Response:
 def exchange(request: Request, body: bytes) -> Response:
     message = Exchange.model_validate_json(body)
     with opened(request.path_params["sheet"]) as sheet:
-        return JSONResponse(sheet.exchange(message))
+        refusals = sheet.act(message, request.state.author)
+    # Opened anew, since an action may have changed the sheet as a whole.
+    with opened(request.path_params["sheet"]) as sheet:
+        return JSONResponse(sheet.reply(message, request.state.author) | {"refusals": refusals})
 
 
 def query(request: Request, body: bytes) -> Response:
@@ -93,24 +94,16 @@ def proposal_picture(request: Request, body: bytes) -> Response:
         return Response(as_jpeg(picture_of(sheet.desk, edit)), media_type="image/jpeg")
 
 
-def export(request: Request, body: bytes) -> Response:
-    sheet, folder = _sheet(request), Path(mkdtemp())
-    export_sheet(sheet, folder / "sheet.gpkg")
-    return FileResponse(
-        folder / "sheet.gpkg",
-        media_type="application/geopackage+sqlite3",
-        filename=f"{sheet.name}.gpkg",
-        headers={"Cache-Control": "no-store"},
-        background=BackgroundTask(shutil.rmtree, folder),
-    )
-
-
 def _endpoint(handler: Callable[[Request, bytes], Response]) -> Callable[[Request], Awaitable[Response]]:
     async def endpoint(request: Request) -> Response:
         try:
             return await run_in_threadpool(handler, request, await request.body())
         except Problem as problem:
             return JSONResponse({"problem": str(problem)}, 409)
+        except OSError as error:
+            return JSONResponse(
+                {"problem": f"That could not be done: {error.strerror or 'a file is unreadable'}."}, 409
+            )
         except (ValueError, LookupError):
             logging.getLogger(__name__).warning("Could not answer %s", handler.__name__, exc_info=True)
             return JSONResponse({"problem": "That could not be done, and nothing has changed."}, 400)
@@ -143,7 +136,10 @@ ROUTES = [
             Route("/query/{name}", _endpoint(query)),
             Route("/edits/{entry:int}.jpg", _endpoint(edit_picture)),
             Route("/proposals/{proposal}.jpg", _endpoint(proposal_picture)),
-            Route("/export", _endpoint(export)),
+            Route("/export", _endpoint(geopackage)),
+            Route("/heights", _endpoint(relief.heights)),
+            Route("/hillshade", _endpoint(relief.hillshade_picture)),
+            Route("/dem", _endpoint(relief.dem)),
         ],
     ),
 ]

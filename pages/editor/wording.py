@@ -1,6 +1,17 @@
 """What the editor calls things."""
 
-FAULT_NAMES = {"dangle": "Loose end", "intersection": "Lines meet"}
+from core.edits.edit import Edit
+
+FAULT_NAMES = {
+    "dangle": "Loose end",
+    "intersection": "Lines meet",
+    "contradiction": "Heights disagree",
+    "spiral": "The line spirals",
+    "two_heights": "Two heights on one line",
+    "unlabelled": "No height yet",
+    "seam": "No match on the next sheet",
+    "misfit": "An earlier fix no longer fits",
+}
 ACTION_NAMES = {
     "join": "Join the ends",
     "untangle": "Untangle",
@@ -14,4 +25,15 @@ ACTION_NAMES = {
     "kind": "Change the kind",
     "area": "Contours end in this area",
     "unmark": "Remove a mark",
+    "height": "Height",
+    "spot": "Spot height",
+    "unjoin": "Take this join out",
+    "passed": "Leave it as it is",
 }
+
+
+def title_of(edit: Edit) -> str:
+    values = [f"{mark.value:g}" for mark in edit.marked if mark.value is not None]
+    return " ".join(
+        [ACTION_NAMES[edit.action], *([" to ".join(dict.fromkeys([values[0], values[-1]]))] if values else [])]
+    )

@@ -4,9 +4,11 @@ import streamlit as st
 
 from core.jobs.board import Job, dismiss, retry, unfinished_jobs
 from core.jobs.tasks import Train
+from core.store.models import stored_curve
 from core.store.sheets import all_sheets
 from pages import review
 from pages.common import counted, plain, workspace
+from pages.parts.model_report import loss_curve
 
 POLL_S = 0.7
 MOST_FAILURES_SHOWN = 20
@@ -43,6 +45,7 @@ def _progress(is_training: bool, watched_id: int) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.progress(job.progress, plain(f"{job.title}: {job.message or 'Waiting'}{waiting}"))
         if st.button("Cancel all" if waiting else "Cancel", "cancel-jobs"):
-            for job in active:
-                dismiss(workspace(), job.id)
+            dismiss(workspace(), *(job.id for job in active))
             st.rerun()
+    if is_training and job.message == "Learning":
+        loss_curve(stored_curve(workspace()))

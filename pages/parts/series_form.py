@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.intake import change_series
+from core.intake.adjust import change_series
 from core.store.series import series_names, settings_of
 from pages.common import workspace
 from pages.parts.settings_fields import extraction_fields, rule_fields
@@ -18,7 +18,9 @@ def series_form() -> None:
     start = settings_of(workspace(), name)
     settings = extraction_fields(start, f"series-{name}")
     rules = rule_fields(start.rules, f"series-{name}")
-    st.caption("The distances apply to its sheets at once. The rest applies when they are extracted.")
+    st.caption(
+        "The distances, interval and unit apply to its sheets at once. The rest applies when they are extracted."
+    )
     if st.button("Save", type="primary"):
         change_series(workspace(), name, settings.model_copy(update={"rules": rules}))
         st.rerun()

@@ -1,18 +1,18 @@
 """The sheets as cards, with a filter and what can be done to many at once."""
 
-from functools import partial
 from math import ceil
 
 import streamlit as st
 
-from core.export.sheets import export_zip
-from core.intake import move_to_series, settings_for
+from core.intake.adjust import move_to_series, settings_for
 from core.jobs.board import submit
 from core.jobs.tasks import ExtractAgain
 from core.store.series import series_names
 from core.store.sheets import Sheet
 from pages import review
 from pages.common import counted, plain, route, workspace
+from pages.parts.export_form import export_form
+from pages.parts.place_form import place_form
 
 COLUMNS, PAGE_SIZE = 3, 12
 STATUS_BADGES = {"new": ("New", "blue"), "in_review": ("In review", "orange"), "done": ("Done", "green")}
@@ -62,6 +62,8 @@ def _card(sheet: Sheet) -> None:
         if st.button("Review", f"review-{sheet.id}", type="primary"):
             st.switch_page(review.page(), query_params={"sheet": sheet.id})
         st.link_button("GeoPackage", route(f"sheets/{sheet.id}/export"), icon=":material/download:")
+        if st.button(":material/public:", f"place-{sheet.id}", "Place this sheet on Earth", type="tertiary"):
+            st.dialog("Place this sheet", width="large")(place_form)(sheet)
         if st.button(":material/delete:", f"delete-{sheet.id}", "Delete this sheet", type="tertiary"):
             _confirm_deletion(sheet)
 
@@ -81,12 +83,14 @@ def together(sheets: list[Sheet]) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"With the {counted(len(sheets), 'sheet')} listed:", width="content")
-        st.download_button("Download all", partial(export_zip, sheets), "contours.zip", icon=":material/download:")
+        if st.button("Export", icon=":material/download:"):
+            st.dialog("Export")(export_form)(sheets)
         with st.popover("Extract again", icon=":material/refresh:"):
-            st.markdown("Each is traced anew with its series' settings. Your fixes are carried over.")
+            st.markdown(
+                "Each is traced anew with its series' settings, or else the model in use. Your fixes are carried over."
+            )
             if st.button("Start", type="primary"):
-                for sheet in sheets:
-                    submit(workspace(), sheet.name, ExtractAgain(sheet_id=sheet.id, settings=settings_for(sheet)))
+                submit(workspace(), *((s.name, ExtractAgain(sheet_id=s.id, settings=settings_for(s))) for s in sheets))
                 st.rerun()
         with st.popover("Put in a series", icon=":material/folder:"):
             series = st.selectbox("Series to join", series_names(workspace()), None, accept_new_options=True)

@@ -3,14 +3,12 @@ import pytest
 import shapely
 from rasterio import Affine
 
-from core.export.batch import extract_to_file
-from core.extraction import extract, load_predictor
+from core.export.batch import ExtractToFile
+from core.extraction import ModelFile, extract, load_predictor
 from core.generated import as_scan
-from core.progress import unreported
 from core.scans.georeference import Georeference
 from core.settings import Settings
 from core.topology.scores import score
-from core.tracing import segment
 from models.prediction import SHIPPED_WEIGHTS
 from models.synthetic.chance import Dice
 from models.synthetic.damage import add_noise
@@ -55,7 +53,7 @@ def test_a_fine_scan_is_reduced():
 
 
 def test_tiles_leave_no_seams(monkeypatch):
-    monkeypatch.setattr(segment, "TILE_PX", 128)
+    monkeypatch.setattr(load_predictor(SHIPPED_WEIGHTS, "cpu"), "tile_px", 128)
     assert len(extracted(picture_of(SLOPE), repair=False).graph.lines()) == len(SLOPE)
 
 
@@ -80,7 +78,8 @@ def test_a_given_neatline_clips_the_lines():
 )
 def test_the_export_lies_on_the_ink(tmp_path, georeference):
     scan, out = write_scan(tmp_path / "a.tif", SLOPE, georeference=georeference), tmp_path / "a.gpkg"
-    extract_to_file(scan, out, load_predictor(SHIPPED_WEIGHTS, "cpu"), Settings(), [], unreported)
+    work = ExtractToFile(scan, out, ModelFile.read(SHIPPED_WEIGHTS), Settings())
+    work.store(work.compute())
     table = read_layer(out, georeference=georeference)
     offsets_px = shapely.distance(shapely.MultiLineString(SLOPE), shapely.points(table.get_coordinates()))
     assert np.median(offsets_px) < 0.25

@@ -9,8 +9,9 @@ const DIMMED_OPACITY = 0.35;
 const PAN_SCREEN_PX = 200;
 
 export function commandsOf(editor) {
-  const { cards, tools, sweep, scene, viewport, link, sheet } = editor;
+  const { cards, tools, sweep, scene, viewport, link, sheet, relief } = editor;
   const hasCard = () => Boolean(cards.current);
+  const isAboutLines = () => ["dangle", "intersection"].includes(cards.current?.type);
   const takeBack = (action) => () => {
     if (tools.isUnderWay) return tools.takeBackClick();
     if (!tools.name && !sweep.isOn) cards.follow();
@@ -28,7 +29,7 @@ export function commandsOf(editor) {
     { key: "Enter", help: "Accept the first proposal, or finish a line", run: () => (tools.isUnderWay ? tools.finish() : cards.accept(0)) },
     ...[1, 2, 3].map((rank) => ({ key: `${rank}`, help: `Accept proposal ${rank}`, run: () => cards.accept(rank - 1) })),
     { key: "T", label: "True end", help: "The contour truly ends here", place: "card-buttons", isEnabled: () => cards.current?.type === "dangle", run: () => cards.settle("true_end") },
-    { key: "X", label: "Delete", help: "Delete this line, or the shortest branch", place: "card-buttons", isEnabled: hasCard, run: () => cards.settle("delete") },
+    { key: "X", label: "Delete", help: "Delete this line, or the shortest branch", place: "card-buttons", isEnabled: isAboutLines, run: () => cards.settle("delete") },
     { key: "S", label: "Skip", help: "Skip: it comes back at the end", place: "card-buttons", isEnabled: hasCard, run: () => cards.skip() },
     { key: "F", label: "Flag", help: "Skip, and leave a note", place: "step-buttons", isEnabled: hasCard, run: () => cards.flag() },
     { key: "B", label: "Back", help: "Back to the previous error or screen", place: "step-buttons", run: () => (sweep.isOn ? sweep.previous() : cards.back()) },
@@ -43,6 +44,8 @@ export function commandsOf(editor) {
     { key: "V", label: "Dim scan", help: "Dim the scan", place: "views", isOn: isDimmed, run: () => viewport.scan.setOpacity(isDimmed() ? 1 : DIMMED_OPACITY) },
     { key: "P", label: "Likelihood", help: "Show where the model sees contours", place: "views", isShown: () => sheet.about?.scale, isOn: () => viewport.probability, run: () => viewport.showProbability(viewport.probability ? null : sheet.about.extraction) },
     { key: "G", label: "Truth", help: "Show the ground truth", place: "views", isShown: () => sheet.about?.hasTruth, isOn: () => scene.showsTruth, run: toggleTruth },
+    { key: "8", label: "Heights", help: "Colour the lines by height", place: "views", isOn: () => relief.isOn, run: () => relief.show(!relief.isOn) },
+    { key: "9", label: "Hillshade", help: "Show the terrain that the heights make", place: "views", isOn: () => relief.isShaded, run: () => relief.toggleHillshade() },
     { key: "Q", label: "Accept many", help: "Accept all the proposals above a confidence", place: "sheet-buttons", run: () => showBulk(editor) },
     { key: "U", label: "Automatic fixes", help: "Look over the automatic fixes", place: "sheet-buttons", run: () => showAudit(editor) },
     { key: "W", label: "Sweep the sheet", help: "Look over the sheet, screen by screen", place: "sheet-buttons", isOn: () => sweep.isOn, run: () => (sweep.isOn ? sweep.stop() : sweep.start()) },

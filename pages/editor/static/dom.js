@@ -26,4 +26,16 @@ export function openDialog(title, ...body) {
   if (!byId("dialog").open) byId("dialog").showModal();
 }
 
+// `fields` maps a name to its label and first value. `done` gets what was typed, by name.
+export function ask(title, fields, done) {
+  const inputs = Object.entries(fields).map(([name, [label, value = ""]]) => make("label", { className: "field" }, label, make("input", { name, value, autocomplete: "off" })));
+  const onsubmit = (event) => {
+    event.preventDefault();
+    closeDialog();
+    done(Object.fromEntries(new FormData(event.target)));
+  };
+  openDialog(title, make("form", { onsubmit }, ...inputs, make("button", { className: "primary" }, "Save")));
+  inputs[0].control.focus();
+}
+
 export const closeDialog = () => byId("dialog").close();

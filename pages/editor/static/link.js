@@ -1,6 +1,6 @@
 // The connection to the server. Actions are kept, and resent, until the server acknowledges them.
 
-const POLL_MS = 2500;
+const POLL_MS = 2000;
 const RETRY_MS = 700;
 
 export class Link extends EventTarget {
@@ -18,7 +18,8 @@ export class Link extends EventTarget {
   }
 
   send(action) {
-    this.pending.push({ ...action, key: crypto.randomUUID() });
+    // Not randomUUID, which browsers withhold from plain HTTP on an office network.
+    this.pending.push({ ...action, key: crypto.getRandomValues(new Uint32Array(4)).join("-") });
     this.#keep();
     this.sync();
   }
@@ -36,8 +37,12 @@ export class Link extends EventTarget {
     this.#timer = setTimeout(() => this.sync(), this.isOnline ? POLL_MS : RETRY_MS);
   }
 
-  async query(name, parameters = {}) {
-    const response = await fetch(`${this.url}/query/${name}?${new URLSearchParams(parameters)}`);
+  query(name, parameters = {}) {
+    return this.get(`query/${name}?${new URLSearchParams(parameters)}`);
+  }
+
+  async get(path) {
+    const response = await fetch(`${this.url}/${path}`);
     const reply = await response.json();
     if (!response.ok) throw new Error(reply.problem);
     return reply;
@@ -47,9 +52,9 @@ export class Link extends EventTarget {
     const actions = [...this.pending];
     const view = this.describeView();
     const body = JSON.stringify({ actions, ...view });
-    const reply = await fetch(`${this.url}/exchange`, { method: "POST", body })
-      .then((response) => response.json())
-      .catch(() => null);
+    const response = await fetch(`${this.url}/exchange`, { method: "POST", body }).catch(() => null);
+    const reply = (await response?.json().catch(() => null)) ?? null;
+    this.isSignedOut = response?.status === 401;
     this.isOnline = reply !== null;
     if (reply) this.pending.splice(0, actions.length);
     this.#keep();

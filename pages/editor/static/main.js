@@ -6,6 +6,7 @@ import { byId, make, toast } from "./dom.js";
 import { Link } from "./link.js";
 import { Overview } from "./overview.js";
 import { Panel } from "./panel.js";
+import { Relief } from "./relief.js";
 import { Scene } from "./scene.js";
 import { Sheet } from "./sheet.js";
 import { Sweep } from "./sweep.js";
@@ -28,7 +29,7 @@ class Editor {
     this.link = new Link(url);
     this.sheet = new Sheet();
     this.viewport = new Viewport(map, scan, url);
-    const parts = { cards: Cards, tools: Tools, sweep: Sweep, scene: Scene, overview: Overview, panel: Panel, tabs: Tabs, controls: Controls };
+    const parts = { cards: Cards, tools: Tools, sweep: Sweep, relief: Relief, scene: Scene, overview: Overview, panel: Panel, tabs: Tabs, controls: Controls };
     for (const [name, Part] of Object.entries(parts)) this[name] = new Part(this);
     this.link.describeView = () => ({ revision: this.sheet.progress?.revision, showing: this.cards.showing, filter: this.cards.filter });
     this.link.addEventListener("status", () => this.panel.refresh());
@@ -52,7 +53,14 @@ class Editor {
     this.cards.receive(reply.cards, view.showing);
     if (hasChanged || this.cards.current?.fault !== shownBefore) this.tabs.reloadSoon();
     if (reply.progress.revision !== view.revision) this.sweep.look();
+    if (view.revision === undefined) this.#showAskedPlace();
+    this.relief.follow();
     this.refresh();
+  }
+
+  #showAskedPlace() {
+    const point = new URL(parent.location).searchParams.get("at")?.split(",").map(Number);
+    if (point?.length === 2 && point.every(Number.isFinite)) this.sweep.startAt(point);
   }
 }
 

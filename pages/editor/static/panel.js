@@ -24,12 +24,16 @@ export class Panel {
     const job = sheet.progress?.job;
     let text = job && (job.state === "failed" ? `Extracting again failed. ${job.message}` : `Extracting again: ${job.message}…`);
     if (!link.isOnline) text = `The connection is lost. ${waiting ? `${waiting} of your actions will be saved when it is back.` : "Trying again…"}`;
+    if (link.isSignedOut) text = "You are no longer signed in. Open a new invitation link, and your unsaved actions will be sent.";
     Object.assign(byId("banner"), { textContent: text ?? "", hidden: !text });
     byId("saved").textContent = waiting ? "Saving…" : "All saved";
   }
 
   #progress() {
-    const { open, fixes, share, secondsLeft } = this.editor.sheet.progress;
+    const { open, fixes, share, secondsLeft, others } = this.editor.sheet.progress;
+    const noticeCount = this.editor.relief.notices?.length;
+    Object.assign(byId("height-errors"), { hidden: !noticeCount, textContent: `${noticeCount} more to check by height` });
+    byId("others").textContent = others.length ? `Also here: ${others.join(", ")}` : "";
     const minutes = Math.ceil(secondsLeft / 60);
     byId("open").textContent = open.toLocaleString();
     byId("open-noun").textContent = open === 1 ? "error left" : "errors left";
@@ -56,7 +60,9 @@ export class Panel {
     const { cards, sheet, link } = this.editor;
     if (cards.isLookingBack) return ["This one is settled", "Undo takes back your last edit."];
     if (sheet.progress.status === "done") return ["This sheet is done", "Download it under Sheet."];
+    if (cards.filter.type === "height" && sheet.progress.open) return [this.editor.relief.notices ? "No heights to check" : "One moment…", "Set the filter to any type for the other errors."];
     if (!sheet.progress.open) return ["No errors left", "A missed contour raises no error, so sweep the sheet before you finish."];
+    if (sheet.progress.others.length && !link.pending.length && !cards.showing) return ["Nothing for you just now", "The others have the errors that are left, or none matches the filter."];
     return link.pending.length || cards.showing ? ["One moment…", ""] : ["Nothing matches the filter", ""];
   }
 

@@ -7,9 +7,11 @@ export const COLOURS = {
   added: "#ffd600",
   fault: "#e6007e",
   truth: "#009e73",
+  unknown: "#8c8c8c",
   dark: "#1a1a1a",
   light: "#ffffff",
 };
+const LABEL_SCREEN_PX = [44, 18];
 const FINEST_STEP_SCREEN_PX = 1.5;
 
 export class Pen {
@@ -56,6 +58,27 @@ export class Pen {
     const path = new Path2D();
     for (const [x, y] of this.#visible(points)) path.rect(x - radius, y - radius, 2 * radius, 2 * radius);
     this.#paint(path, style);
+  }
+
+  // Labels that would cover an earlier one are left out.
+  texts(labels, { colour, casing }) {
+    const context = Object.assign(this.context, { font: "600 12px system-ui", textAlign: "center", textBaseline: "middle", fillStyle: colour, strokeStyle: casing, lineWidth: 3 });
+    const drawn = [];
+    context.setLineDash([]);
+    for (const { point, text } of labels) {
+      const [x, y] = this.toScreen(point);
+      if (drawn.some(([otherX, otherY]) => Math.abs(x - otherX) < LABEL_SCREEN_PX[0] && Math.abs(y - otherY) < LABEL_SCREEN_PX[1])) continue;
+      drawn.push([x, y]);
+      context.strokeText(text, x, y);
+      context.fillText(text, x, y);
+    }
+  }
+
+  // The middle one of a line's vertices that are in view.
+  middleOf(xy) {
+    const seen = [];
+    for (let index = 0; index < xy.length; index += 2) if (this.sees([xy[index], xy[index + 1], xy[index], xy[index + 1]])) seen.push(index);
+    return seen.length ? [xy[seen[seen.length >> 1]], xy[seen[seen.length >> 1] + 1]] : null;
   }
 
   #visible(points) {

@@ -39,7 +39,7 @@ export class Scene {
 
   #draw() {
     const { pen } = this;
-    const { sheet, sweep, tools, cards } = this.editor;
+    const { sheet, sweep, tools, cards, relief } = this.editor;
     const isDetailed = pen.zoom * sheet.about.strokePx >= 2 * DETAIL_ZOOM;
     const seen = (lines) => [...lines].filter((line) => pen.sees(line.box));
     pen.lines([sheet.about.neatline], { ...MARK, dash: [10, 6] });
@@ -48,16 +48,38 @@ export class Scene {
       pen.lines(sweep.doubts.missed, { colour: `${COLOURS.added}b0`, width: 6 });
       pen.lines(sweep.doubts.bare, { colour: `${COLOURS.fault}80`, width: 8 });
     }
-    for (const [style, lines] of Map.groupBy(seen(sheet.lines.values()), (line) => line.style)) {
-      pen.lines(lines.map((line) => line.xy), isDetailed ? LINE_STYLES[style] : { colour: COLOURS.line, width: 1 });
-    }
-    const marks = [...sheet.marks.values()];
-    pen.lines(marks.filter((xy) => xy.length > 2), { ...MARK, dash: [3, 5] });
-    pen.squares(marks.filter((xy) => xy.length === 2), 2, { ...MARK, fill: COLOURS.dark });
+    (relief.isOn ? this.#drawHeights : this.#drawLines).call(this, seen(sheet.lines.values()), isDetailed);
+    this.#drawMarks();
     this.#drawFaults(isDetailed);
     if (cards.current && !tools.name && !sweep.isOn) this.#drawCard(cards.current, cards.previewed);
     pen.lines([tools.sketch.flat()], { ...ADDED, width: 2 });
     pen.rings(tools.anchors, 8, { ...ADDED, width: 2 });
+  }
+
+  #drawLines(lines, isDetailed) {
+    for (const [style, alike] of Map.groupBy(lines, (line) => line.style)) {
+      this.pen.lines(alike.map((line) => line.xy), isDetailed ? LINE_STYLES[style] : { colour: COLOURS.line, width: 1 });
+    }
+  }
+
+  #drawHeights(lines, isDetailed) {
+    const { pen } = this;
+    const { relief } = this.editor;
+    const colourOf = ({ id }) => (id in relief.values ? relief.colourOf(relief.values[id]) : COLOURS.unknown);
+    for (const [colour, alike] of Map.groupBy(lines, colourOf)) {
+      pen.lines(alike.map((line) => line.xy), { colour, width: isDetailed ? 2.5 : 1, dash: colour === COLOURS.unknown && isDetailed ? [2, 5] : [] });
+    }
+    const labelled = isDetailed ? lines.filter((line) => line.id in relief.values) : [];
+    pen.texts(labelled.map(({ id, xy }) => ({ point: pen.middleOf(xy), text: relief.values[id] })).filter(({ point }) => point), MARK);
+    pen.rings(relief.notices ?? [], isDetailed ? 9 : 3, { ...FAULT, dash: [3, 4] });
+  }
+
+  #drawMarks() {
+    const { area = [], true_end: ends = [], height = [], spot = [] } = Object.groupBy(this.editor.sheet.marks.values(), (mark) => mark.type);
+    this.pen.lines(area.map(({ xy }) => xy), { ...MARK, dash: [3, 5] });
+    this.pen.squares(ends.map(({ xy }) => xy), 2, { ...MARK, fill: COLOURS.dark });
+    const entered = [...height, ...spot].map(({ type, xy, value }) => ({ point: xy, text: type === "spot" ? `▲${value}` : value }));
+    this.pen.texts(entered, { colour: COLOURS.dark, casing: COLOURS.added });
   }
 
   #drawFaults(isDetailed) {

@@ -39,7 +39,7 @@ export class Sheet {
     this.progress = reply.progress;
     for (const id of reply.removed) this.lines.delete(id) || this.marks.delete(id);
     for (const line of unpackLines(reply.lines)) this.lines.set(line.id, line);
-    for (const [id, xy] of Object.entries(reply.marks)) this.marks.set(id, xy);
+    for (const [id, mark] of Object.entries(reply.marks)) this.marks.set(id, mark);
     for (const [id, fault] of Object.entries(reply.faults)) {
       if (fault) this.faults.set(id, { id, point: fault.slice(0, 2), type: fault[2] });
       else this.faults.delete(id);

@@ -18,6 +18,11 @@ export class Sweep {
     this.#goTo(this.#nextUnreviewed(-1) ?? 0);
   }
 
+  startAt([x, y]) {
+    const screen = this.editor.sheet.about.screens.findIndex(([left, top, right, bottom]) => x >= left && x <= right && y >= top && y <= bottom);
+    this.#goTo(Math.max(screen, 0));
+  }
+
   stop() {
     this.screen = this.doubts = null;
     this.editor.refresh();

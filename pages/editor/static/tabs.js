@@ -21,7 +21,12 @@ export class Tabs {
     this.editor = editor;
     const { link, sheet } = editor;
     for (const tab of byId("tabs").children) tab.onclick = () => this.#choose(tab.dataset.tab);
-    byId("filters").onchange = () => editor.cards.setFilter(this.#filter());
+    byId("filters").onchange = () => {
+      if (this.#filter().type === "height") editor.relief.show(true);
+      editor.cards.setFilter(this.#filter());
+    };
+    byId("relief-settings").onchange = () => link.send({ action: "interval", interval: byId("interval").value, unit: byId("unit").value || null });
+    byId("download-dem").href = `${link.url}/dem`;
     byId("download").href = `${link.url}/export`;
     byId("finish").onclick = () => link.send({ action: "status", status: sheet.progress.status === "done" ? "in_review" : "done" });
     byId("extract").onclick = () => link.send({ action: "adapt", scale: Number(byId("scale").value) || null });
@@ -78,6 +83,11 @@ export class Tabs {
   async #sheet() {
     const { about, progress } = this.editor.sheet;
     Object.assign(byId("finish"), { textContent: progress.status === "done" ? "Reopen" : "Mark as done", disabled: progress.open > 0 });
+    const { intervals, lowest, highest } = this.editor.relief;
+    if (document.activeElement !== byId("interval")) byId("interval").value = about.interval ?? "";
+    byId("interval").placeholder = intervals.length ? `found: ${intervals.join(", ")}` : "not known";
+    byId("unit").value = about.unit ?? "";
+    byId("download-dem").hidden = !(highest > lowest);
     byId("scale-caveat").hidden = about.isScaleKnown;
     byId("go-back").hidden = !about.canGoBack;
     byId("scale-now").textContent = about.scale ? `(now ${Math.round(about.scale * 100)}%)` : "";

@@ -1,6 +1,6 @@
 // The hand tools. They gather clicks; the server decides what those mean.
 
-import { byId, toast } from "./dom.js";
+import { ask, byId, toast } from "./dom.js";
 import { toPoint } from "./viewport.js";
 
 // `clicks` is how many finish the gesture; with neither that nor `isLasso`, Enter does.
@@ -15,6 +15,9 @@ export const TOOLS = {
   erase: { label: "Erase", key: "E", isLasso: true, hint: "Drag round what should go." },
   area: { label: "End area", key: "A", isLasso: true, hint: "Drag round a village, lake or cliff where contours end. Click inside one to remove it." },
   true_end: { label: "Mark end", key: "N", clicks: 1, hint: "Click an end where the contour truly stops." },
+  height: { label: "Height", key: "I", clicks: 1, asks: { value: "Height (leave empty to remove yours)" }, hint: "Click a line, then type its height." },
+  slope: { label: "Slope", key: "O", isLasso: true, asks: { value: "Height of the first line", step: "Step (negative if you dragged downhill)" }, hint: "Drag across a slope to number every line crossed." },
+  spot: { label: "Spot height", key: ".", clicks: 1, asks: { value: "Height (leave empty to remove it)" }, hint: "Click a summit or another point, then type its height." },
   neatline: { label: "Redraw the neatline", setting: "neatline", hint: "Click the corners of the mapped area, then press Enter." },
   ink: { label: "Point at contours", setting: "ink_points", hint: "Click on a few contours, so that their ink is known. Then press Enter." },
 };
@@ -62,6 +65,7 @@ export class Tools {
 
   choose(name) {
     [this.name, this.#legs, this.#isDragging] = [name, [], false];
+    if (this.tool?.asks) this.editor.relief.show(true);
     const { map } = this.editor.viewport;
     map.dragging[this.tool?.isLasso ? "disable" : "enable"]();
     map.getContainer().classList.toggle("tooled", Boolean(name));
@@ -116,6 +120,7 @@ export class Tools {
 
   #move(point) {
     this.#pointer = point;
+    byId("pointer").textContent = `column ${point[0].toFixed(1)}, row ${point[1].toFixed(1)}`;
     const last = this.#legs.at(-1)?.at(-1);
     const hasMoved = last && Math.hypot(point[0] - last[0], point[1] - last[1]) * this.editor.viewport.zoom > LASSO_STEP_SCREEN_PX;
     if (this.#isDragging && hasMoved) this.#legs.push([point]);
@@ -129,10 +134,12 @@ export class Tools {
   #send() {
     const points = this.#legs.flat();
     if (!points.length) return;
-    const { link, viewport } = this.editor;
-    const { setting, sends = this.name } = this.tool;
+    const { link, viewport, relief } = this.editor;
+    const { setting, asks, label, sends = this.name } = this.tool;
+    const use = (typed) => link.send({ action: "tool", tool: sends, points, reach: viewport.reachPx, kind: byId("kind").value, ...typed });
     if (setting) link.send({ action: "adapt", [setting]: points });
-    else link.send({ action: "tool", tool: sends, points, reach: viewport.reachPx, kind: byId("kind").value });
+    else if (asks) ask(label, { value: [asks.value], ...(asks.step && { step: [asks.step, relief.intervals[0]] }) }, use);
+    else use();
     this.choose(setting ? null : this.name);
   }
 }

@@ -71,6 +71,10 @@ export class Viewport {
     this.#prefetched = wanted;
   }
 
+  overlay(url, [left, top, right, bottom]) {
+    return L.imageOverlay(url, [toLatLng([left, top]), toLatLng([right, bottom])], { opacity: 0.9 }).addTo(this.map);
+  }
+
   showProbability(extraction) {
     this.probability?.remove();
     this.probability = extraction && L.tileLayer(`${this.url}/probability/{z}/{x}/{y}?of=${extraction}`, this.scan.options).setOpacity(0.8).addTo(this.map);

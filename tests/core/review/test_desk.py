@@ -102,7 +102,7 @@ def test_skipped_errors_come_back_last_with_their_note(desk_of):
     desk = desk_of([[(50, 50), (350, 250)]])
     queue = Queue(desk)
     first, second = sorted(desk.inspector.faults)
-    queue.postpone([first], "a quarry?")
+    queue.postpone([first], "a quarry?", "Ada")
     cards = Queue(reopened(desk)).cards(None, Filter(state="flagged"), 5)
     assert [(card.fault, card.note) for card in cards] == [(first, "a quarry?")]
     assert queue.cards(None, Filter(), 5)[0].fault == second

@@ -1,0 +1,1 @@
+"""Bringing scans into the workspace, and changing how they are held there."""

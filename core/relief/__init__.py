@@ -1,0 +1,1 @@
+"""Heights: the printed numbers, their spread over a sheet, seams between sheets, and the terrain."""

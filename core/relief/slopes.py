@@ -1,0 +1,113 @@
+"""Which contour faces which, across the ground between them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import Delaunay, KDTree
+from scipy.special import expit
+
+from core.topology.polylines import Measured
+from models.arrays import Array, cross, dot, unit
+
+STEP_STROKES = 4
+NOBODY = -1
+# Cosines: of a sight line to a contour's normal, and between two contours that run side by side.
+SQUARE_ON, PARALLEL = 0.5, 0.9
+STEADY_RATIO = 1.45
+# A logistic fit on generated terrain: a constant, then the weights of the features in `Facings.of`.
+STEP_WEIGHTS = np.array([0.44, 1.16, -0.6, 1.51, 1.04])
+SUREST_STEP = 0.997
+
+
+@dataclass
+class Slopes:
+    """Samples along the contours. Side 0 of a sample is where its normal points, and side 1 the other way."""
+
+    points: Array
+    owners: Array
+    normals: Array
+    seen: Array  # for each side, the sample across the ground, or NOBODY
+    seen_side: Array
+    is_steady: Array  # for each side: parallel, and as far apart as the next pair along the slope
+    step_px: float
+
+    @classmethod
+    def of(cls, lines: Sequence[Array], stroke_px: float) -> "Slopes":
+        measured, step_px = Measured(lines), STEP_STROKES * stroke_px
+        _, owners = measured.every(step_px)
+        counts = np.bincount(owners, minlength=len(lines))
+        rank = np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
+        along = (rank + 0.5) * (measured.lengths / counts)[owners]
+        points = measured.at(owners, along)
+        normals = unit(measured.at(owners, along + stroke_px) - measured.at(owners, along - stroke_px))[:, ::-1] * (
+            -1,
+            1,
+        )
+        seen = _sightings(points, normals)
+        sights = points[seen] - points[:, None]
+        seen_side = (dot(sights, normals[seen]) > 0).astype(int)
+        gaps = np.where(seen == NOBODY, np.nan, np.abs(dot(sights, normals[:, None])))
+        is_like = [
+            np.abs(np.log(gaps / other)) < np.log(STEADY_RATIO) for other in (gaps[:, ::-1], gaps[seen, 1 - seen_side])
+        ]
+        is_parallel = np.abs(cross(normals[seen], normals[:, None])) < np.sqrt(1 - PARALLEL**2)
+        return cls(points, owners, normals, seen, seen_side, is_parallel & (is_like[0] | is_like[1]), step_px)
+
+    @cached_property
+    def index(self) -> KDTree:
+        return KDTree(self.points, balanced_tree=False)
+
+    def nearest(self, points: Array) -> tuple[Array, Array]:
+        """The nearest sample to each point, and the side of it that the point is on."""
+        samples = self.index.query(points)[1]
+        return samples, (dot(points - self.points[samples], self.normals[samples]) < 0).astype(int)
+
+
+def _sightings(points: Array, normals: Array) -> Array:
+    """Of each sample's Delaunay neighbours on either side, the one most squarely across."""
+    seen = np.full((len(points), 2), NOBODY)
+    if len(points) < 4 or np.linalg.matrix_rank(points - points[0], 1e-3) < 2:
+        return seen
+    starts, others = Delaunay(points - points.mean(axis=0)).vertex_neighbor_vertices
+    samples = np.repeat(np.arange(len(points)), np.diff(starts))
+    sights = unit(points[others] - points[samples])
+    here, there = dot(sights, normals[samples]), dot(sights, normals[others])
+    rows = np.flatnonzero(np.minimum(np.abs(here), np.abs(there)) > SQUARE_ON)
+    rows = rows[np.argsort(np.abs(here[rows]))]  # the last to be written stays
+    seen[samples[rows], (here[rows] < 0).astype(int)] = others[rows]
+    return seen
+
+
+@dataclass
+class Facings:
+    """Pairs of line sides that border on the same ground."""
+
+    lines: Array
+    sides: Array
+    weights: Array
+    features: Array
+    break_chances: Array  # that a contour is missing between them, or that one of them is wrongly joined
+
+    @classmethod
+    def of(cls, slopes: Slopes) -> "Facings":
+        samples, sides = np.nonzero(slopes.seen != NOBODY)
+        here = 2 * slopes.owners[samples] + sides
+        there = 2 * slopes.owners[slopes.seen[samples, sides]] + slopes.seen_side[samples, sides]
+        is_other = here // 2 != there // 2
+        here, there, is_steady = here[is_other], there[is_other], slopes.is_steady[samples, sides][is_other]
+        keys, pair = np.unique(np.minimum(here, there) << 32 | np.maximum(here, there), return_inverse=True)
+        ends = np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
+        counts, steady = np.bincount(pair) / 2, np.bincount(pair, is_steady) / 2
+        shares = np.sort(np.minimum(counts[:, None] / np.bincount(np.r_[here, there])[ends] * 2, 1), axis=1)
+        features = np.column_stack([np.ones(len(keys)), np.log1p(steady), np.log1p(counts - steady), shares])
+        weights = steady + 0.2 * (counts - steady)
+        # Two lines that see only each other leave no room for a mistake.
+        doubts = 0.0003 + 0.004 * (1 - shares[:, 0]) + 0.5 / (1 + weights) ** 2
+        return cls(ends // 2, ends % 2, weights, features, doubts)
+
+    @cached_property
+    def step_chances(self) -> Array:
+        """That the two differ by an interval, and do not face each other over a ridge or a valley."""
+        return np.minimum(expit(self.features @ STEP_WEIGHTS), SUREST_STEP)

@@ -1,0 +1,1 @@
+"""The networks and training recipes of the two papers that Contour Desk builds on."""
