@@ -3,18 +3,8 @@
 from pathlib import Path
 
 import numpy as np
-import shapely
-from pyproj import CRS
-from rasterio import Affine
 
-from core.export.formats import geopackage_bytes
-from core.export.geotiff import geotiff_bytes
-from core.export.layers import Result, layers_of
-from core.frame import Frame
-from core.generated import truth_of
-from core.relief.clues import Clues
-from core.relief.heights import find_heights
-from core.scans.georeference import Georeference
+from core.generated import write_sheet
 from models.synthetic.sheet import draw_sheet
 from models.synthetic.style import Style
 
@@ -43,12 +33,4 @@ def write_demo(folder: Path) -> tuple[Path, Path]:
         own_ink_share=0.2,
         wear=0.6,
     )
-    sheet = draw_sheet(SEED, (HEIGHT_PX, WIDTH_PX), style=style)
-    georeference = Georeference.of(Affine(1, 0, 500_000, 0, -1, 5_500_000), CRS.from_epsg(32633).to_wkt())
-    frame = Frame.of(georeference, shapely.box(0, 0, WIDTH_PX, HEIGHT_PX), style.stroke_px)
-    scan_path, truth_path = folder / "demo.tif", folder / "demo.truth.gpkg"
-    scan_path.write_bytes(geotiff_bytes(sheet.image, georeference))
-    truth = truth_of(sheet)
-    heights = find_heights(truth.lines(), [], Clues(), style.stroke_px)
-    truth_path.write_bytes(geopackage_bytes(layers_of(Result("demo", frame, truth, [], [], heights))))
-    return scan_path, truth_path
+    return write_sheet(folder / "demo.tif", draw_sheet(SEED, (HEIGHT_PX, WIDTH_PX), style=style))

@@ -34,7 +34,7 @@ def write_dem(lines_path: Path, out: Path, cell_m: float | None) -> None:
     lines = graph.lines()
     shapes = to_shapes([line.points for line in lines])
     area = frame.edge if layer.frame else shapely.multilinestrings(shapes).convex_hull
-    heights = given_heights(lines, shapes, graph.marks, frame.stroke_px, None)[0]
+    heights = given_heights(lines, graph.marks, frame.stroke_px, None)[0]
     if len({height.value for height in heights.values()}) < 2 or not area.area:
         raise BadFile(lines_path, "needs lines of two heights or more, in a field such as elevation or in Z")
     cell_px = cell_m and cell_m / frame.pixel_m

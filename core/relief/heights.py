@@ -46,12 +46,12 @@ def find_heights(
     unit: Unit | None = None,
 ) -> Heights:
     """Entered and imported heights stand as they are. Form lines take no other."""
-    heights, shapes = Heights(), to_shapes([line.points for line in lines])
-    given, heights.notices = given_heights(lines, shapes, marks, stroke_px, unit)
+    heights = Heights()
+    given, heights.notices = given_heights(lines, marks, stroke_px, unit)
     found: dict[Line, list[Height]] = {}
     spots = [mark for mark in marks if mark.type == "spot"]
     for zone in clues.zones or [Zone(outline=[])]:
-        ground = _Ground(_pieces(lines, shapes, zone), stroke_px)
+        ground = _Ground(_pieces(lines, zone), stroke_px)
         result = ground.solve(clues, given, spots, zone.interval or interval)
         for line, value, is_read in ground.settled(result):
             found.setdefault(line, []).append(Height(value, "read" if is_read else "inferred", zone.unit or unit))
@@ -67,9 +67,9 @@ def find_heights(
 
 
 def given_heights(
-    lines: Sequence[Line], shapes: Array, marks: Collection[Mark], stroke_px: float, unit: Unit | None
+    lines: Sequence[Line], marks: Collection[Mark], stroke_px: float, unit: Unit | None
 ) -> tuple[dict[Line, Height], list[Notice]]:
-    given, notices = {}, []
+    given, notices, shapes = {}, [], to_shapes([line.points for line in lines])
     typed = [mark for mark in sorted(marks) if mark.type == "height"]
     spots = np.array([mark.shape for mark in typed], object)
     values: dict[Line, set[float | None]] = {}
@@ -85,10 +85,10 @@ def given_heights(
     return given, notices
 
 
-def _pieces(lines: Sequence[Line], shapes: Array, zone: Zone) -> list[tuple[Line, Array]]:
+def _pieces(lines: Sequence[Line], zone: Zone) -> list[tuple[Line, Array]]:
     if not zone.outline:
         return [(line, line.points) for line in lines]
-    inside = shapely.intersection(shapes, shapely.Polygon(zone.outline))
+    inside = shapely.intersection(to_shapes([line.points for line in lines]), shapely.Polygon(zone.outline))
     return [(line, piece) for line, part in zip(lines, inside, strict=True) for piece in to_polylines(line_parts(part))]
 
 

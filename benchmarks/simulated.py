@@ -1,0 +1,107 @@
+"""An operator who knows the truth, and works through the same functions as the app."""
+
+from collections import Counter
+from contextlib import suppress
+from uuid import uuid4
+
+import numpy as np
+
+from core.edits.delete import delete_at_fault
+from core.edits.edit import Edit, erase_stretch
+from core.edits.gesture import Gesture
+from core.edits.mark import mark_fault
+from core.edits.picking import line_near
+from core.edits.tools import TOOLS
+from core.problems import Refused
+from core.repair.ends import NEAR, describe_ends
+from core.repair.oracle import Oracle
+from core.review.desk import Desk, Step
+from core.review.queue import Card, Filter, Queue
+from core.topology.parts import Node
+from models.arrays import Array, distances_along, points_along, resample
+
+# Picking a tool, and clicking twice.
+ACTIONS_BY_HAND = 3
+AUTHOR = "simulated"
+
+
+class SimulatedOperator:
+    def __init__(self, desk: Desk) -> None:
+        assert desk.truth is not None
+        self.desk, self.truth, self.queue = desk, desk.truth, Queue(desk)
+        self.oracle = Oracle(desk.truth, desk.frame.stroke_px)
+        self.tally: Counter[str] = Counter()
+
+    def work(self, most_edits: int = 100_000) -> Counter[str]:
+        """Take the first right proposal, or else fix the error by hand. One that will not go is skipped."""
+        start, seen = None, set[Node]()
+        while self.tally["edits"] < most_edits and (cards := self.queue.cards(start, Filter(), 1, seen)):
+            card, start = cards[0], cards[0].fault
+            seen.add(card.fault)
+            rank = next((rank for rank, offer in enumerate(card.proposals) if self._is_right(card, offer.edit)), None)
+            self.tally.update(errors=1, first=rank == 0, offered=rank is not None)
+            self.tally["actions"] += ACTIONS_BY_HAND if rank is None else 1
+            with suppress(Refused):
+                step = (
+                    Step.of(self._by_hand(card))
+                    if rank is None
+                    else Step(card.proposals[rank].edit, card.proposals[rank].apply)
+                )
+                self.queue.follow(self.desk.commit([step], uuid4().hex, "operator", AUTHOR))
+                self.tally["edits"] += 1
+        return self.tally
+
+    def _is_right(self, card: Card, edit: Edit) -> bool:
+        """What the truth cannot tell counts as right."""
+        graph, oracle = self.desk.graph, self.oracle
+        if edit.action == "delete":
+            lines = [line for line in graph.lines(graph.ids_at(card.fault)) if line.stretches[0] in edit.erased]
+            return bool((oracle.false_lines(lines) != 0).all())
+        if edit.action == "true_end":
+            return bool(oracle.true_stops(describe_ends(self.desk.site, [card.fault]), np.array([False]))[0])
+        if edit.action == "extend":
+            return len(set(oracle.level_at(resample(edit.drawn[0].points, 2)).tolist()) - {-1}) == 1
+        with graph.change(keep=False):
+            for stretch in edit.erased:
+                erase_stretch(graph, stretch)
+            if not edit.drawn or any(graph.degree(node) != 1 for stretch in edit.drawn for node in stretch.nodes):
+                return False
+            tails = [describe_ends(self.desk.site, [s.nodes[end] for s in edit.drawn]).tails for end in (0, 1)]
+        return bool((oracle.right_paths(np.stack([s.points for s in edit.drawn]), *tails) != 0).all())
+
+    def _by_hand(self, card: Card) -> Edit:
+        """Erase round a junction. From a loose end, draw along the true contour; or delete what is no contour."""
+        graph, site, stroke_px = self.desk.graph, self.desk.site, self.desk.frame.stroke_px
+        point = graph.position(card.fault)
+        if card.type == "intersection":
+            return TOOLS["erase"](
+                site, Gesture(point + 1.5 * stroke_px * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)]), 0)
+            )
+        line = graph.line_ending_at(card.fault)
+        if self.oracle.false_lines([line])[0] != 0 and line.length_px < 60 * stroke_px:
+            return delete_at_fault(graph, card.fault)
+        course = self._course_from(card.fault)
+        if len(course) < 2:
+            return mark_fault(graph, card.fault)
+        return TOOLS["draw"](site, Gesture(np.vstack([point, course]), 0.01))
+
+    def _course_from(self, end: Node) -> Array:
+        """Along the true contour, to the next loose end on it or to where it stops."""
+        graph, stroke_px = self.desk.graph, self.desk.frame.stroke_px
+        tail = describe_ends(self.desk.site, [end]).tails[0]
+        behind, here = (line_near(self.truth, point, 2 * stroke_px) for point in (tail[NEAR + 1], tail[0]))
+        if not behind or not here or behind.line is not here.line:
+            return np.empty((0, 2))
+        length_px, is_ring = distances_along(here.line.points)[-1], here.line.nodes[0] == here.line.nodes[1]
+        along = here.along_px + np.sign(here.along_px - behind.along_px) * np.arange(stroke_px, length_px, stroke_px)
+        course = points_along(
+            here.line.points, along % length_px if is_ring else along[(along > 0) & (along < length_px)]
+        )
+        if not len(course):
+            return course
+        nodes = {node for key in graph.ids_near(course, stroke_px) for node in graph.stretches[key].nodes}
+        others = graph.positions(node for node in nodes if node != end and graph.degree(node) == 1)
+        gaps_px = np.hypot(*(course[:, None] - others).T).T
+        if not (is_met := (gaps_px < 1.3 * stroke_px).any(axis=1)).any():
+            return course
+        return np.vstack([course[: is_met.argmax()], others[gaps_px[is_met.argmax()].argmin()]])
