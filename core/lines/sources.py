@@ -48,11 +48,8 @@ def _checked(shown: Path, path: Path) -> str:
 
 def _plain_geojson(path: Path, copy: Path) -> str:
     def without_links(members: dict[str, Any]) -> dict[str, Any]:
-        if any(
-            name.lower() == "type" and str(kind).lower().startswith(("link", "url")) for name, kind in members.items()
-        ):
-            lowered = {name.lower(): value for name, value in members.items()}
-        if "properties" in lowered and str(lowered.get("type")).lower().startswith(("link", "url")):
+        types = [str(value).lower() for name, value in members.items() if name.lower() == "type"]
+        if "properties" in map(str.lower, members) and any(kind.startswith(("link", "url")) for kind in types):
             raise BadFile(path, "gives its coordinate system as a link, and links are not followed")
         return members
 

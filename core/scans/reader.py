@@ -119,7 +119,10 @@ class Scan:
         if meanings[0] == ColorInterp.palette:
             return self._palette[bands[0]]
         if bands.dtype != np.uint8 or self._white != 255:
-            bands = np.clip(np.nan_to_num(bands * np.float32(255 / self._white), nan=255) + 0.5, 0, 255)
+            bands = (
+                np.nan_to_num(bands.astype(np.float32), nan=self._white).clip(0, self._white) * (255 / self._white)
+                + 0.5
+            )
             bands = bands.astype(np.uint8)
         rgb = cv2.merge(list(bands[:3]) if len(bands) >= 3 else [bands[0]] * 3)
         if meanings[-1] == ColorInterp.alpha and bands[-1].min() < 255:  # lay it on white paper

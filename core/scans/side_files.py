@@ -31,11 +31,12 @@ def side_files(scan: Path) -> list[Path]:
 def georeference_in(dataset: DatasetReader) -> Georeference | None:
     """Control points are fitted with an affine transform."""
     points, their_crs = dataset.gcps
-    if dataset.transform.is_identity and len(points) >= 3:
+    has_transform = not (dataset.transform.is_identity or dataset.transform.is_degenerate)
+    if not has_transform and len(points) >= 3:
         coordinates = np.array([(point.x, point.y) for point in points])
         crs = CRS(their_crs.to_wkt(version="WKT2_2019")) if their_crs else None
         return fit_points([(point.col, point.row) for point in points], coordinates, crs).georeference
-    if dataset.transform.is_identity or dataset.transform.is_degenerate:
+    if not has_transform:
         return None
     return Georeference.of(dataset.transform, dataset.crs.to_wkt(version="WKT2_2019") if dataset.crs else None)
 

@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from benchmarks.server import Server
 from core.store.workspace import Workspace
 from tests.browser.driver import Editor
-from tests.server import Server
 
 expect.set_options(timeout=30_000)
 

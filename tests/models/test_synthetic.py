@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+import shapely
+
+from models.examples import example_from_sheet
+from models.prediction import SHIPPED_WEIGHTS
+from models.synthetic.sheet import draw_sheet
+
+
+def test_a_seed_gives_one_sheet():
+    first, again, other = (draw_sheet(seed, (128, 192)).image for seed in (1, 1, 2))
+    assert first.shape == (128, 192, 3) and np.array_equal(first, again) and not np.array_equal(first, other)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_true_contours_of_different_heights_never_meet_and_the_target_lies_on_them(seed):
+    sheet = draw_sheet(seed, (256, 256))
+    contours, example = sheet.relief.contours, example_from_sheet(sheet)
+    shapes = np.array(
+        [shapely.LineString(contour.points) for contour in contours if sheet.style.spacing_px <= 12], object
+    )
+    assert all(
+        contours[a].elevation == contours[b].elevation for a, b in shapely.STRtree(shapes).query(shapes, "crosses").T
+    )
+    assert example.centreline.any() == bool(contours)
+    for contour in contours:
+        x, y = contour.points[len(contour.points) // 2].astype(int).clip(0, 255)
+        assert example.centreline[y, x] > 100
+
+
+def test_the_shipped_weights_are_small():
+    assert sum(path.stat().st_size for path in SHIPPED_WEIGHTS.parent.iterdir()) < 5_000_000
