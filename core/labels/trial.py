@@ -55,9 +55,9 @@ def hold_out(lessons: Sequence[Lesson]) -> tuple[list[Lesson], list[Lesson]]:
     return taught, tested
 
 
-def try_models(lessons: Sequence[Lesson], old: Predictor, new: Predictor) -> tuple[list[Figures], Verdict, list[Array]]:
-    """Return the old and the new figures, and for each lesson a picture with the old lines on the left."""
-    tallies: list[Counter[str]] = [Counter(), Counter()]
+def try_models(lessons: Sequence[Lesson], *models: Predictor) -> tuple[list[Figures], Verdict, list[Array]]:
+    """Return each model's figures, how the last compares with the first, and for each lesson their lines side by side."""
+    tallies: list[Counter[str]] = [Counter() for _ in models]
     pictures = []
     for lesson in lessons[:MOST_SHEETS_TRIED]:
         if not len(points := _trusted_points(lesson)):
@@ -65,14 +65,18 @@ def try_models(lessons: Sequence[Lesson], old: Predictor, new: Predictor) -> tup
         image, local = _cropped(lesson, points)
         settings = Settings(scale=lesson.scale, rules=lesson.yardstick.rules, neatline=_corners(image))
         with as_scan(image) as scan:
-            results = [extract(scan, predict, settings) for predict in (old, new)]
+            results = [extract(scan, predict, settings) for predict in models]
         for tally, result in zip(tallies, results, strict=True):
             tally.update(_tally(local, result))
         pictures.append(_side_by_side(image, local, results))
     if not tallies[0]["true_px"]:
         return [], "unclear", []
     figures = [_figures(tally) for tally in tallies]
-    return figures, verdict(*figures) if tallies[0]["true_strokes"] >= LEAST_STROKES else "unclear", pictures
+    return (
+        figures,
+        verdict(figures[0], figures[-1]) if tallies[0]["true_strokes"] >= LEAST_STROKES else "unclear",
+        pictures,
+    )
 
 
 def verdict(old: Figures, new: Figures) -> Verdict:

@@ -7,6 +7,7 @@ turn back at the end of their range.
 """
 
 import numpy as np
+from scipy.ndimage import convolve1d
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra, minimum_spanning_tree
 
@@ -14,8 +15,8 @@ from core.relief.slopes import Facings
 from core.topology.polylines import components
 from models.arrays import Array
 
-# Of the facings that break, the share that is off by one band either way; the rest may be off by any number.
-NEAR_MISS_SHARE = 0.9
+# Of the facings that break, the shares that are off by so many bands; the rest may be off by any number.
+MISS_SHARES = np.array([0.15, 0.3, 0, 0.3, 0.15], np.float32)
 
 
 class LevelTree:
@@ -63,8 +64,8 @@ class LevelTree:
         steps = facings.step_chances[rows, None].astype(np.float32)
         bands = np.stack([steps * above + (1 - steps) * below, steps * below + (1 - steps) * above], axis=1)
         breaks = facings.break_chances[rows, None, None].astype(np.float32)
-        missed = NEAR_MISS_SHARE / 2 * (np.roll(bands, 1, axis=2) + np.roll(bands, -1, axis=2))
-        bands += breaks * (missed + (1 - NEAR_MISS_SHARE) * bands.mean(axis=(1, 2), keepdims=True) - bands)
+        missed = convolve1d(bands, MISS_SHARES, mode="wrap")
+        bands += breaks * (missed + (1 - MISS_SHARES.sum()) * bands.mean(axis=(1, 2), keepdims=True) - bands)
         result = np.empty_like(scores)
         result[each, far], result[each, 1 - far] = bands[:, 0], np.roll(bands[:, 1], 1, axis=1)
         return np.log(result) + peaks

@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
-from core.relief.slopes import NOBODY, Slopes
+from core.relief.slopes import NOBODY, SURE_FOLD_SAMPLES, Slopes
 from core.relief.spread import Spread, disagreements
 from core.topology.parts import Line, Mark
 from core.topology.polylines import components, single_linkage
@@ -44,7 +44,7 @@ def contradictions(lines: Sequence[Line], slopes: Slopes, found: Spread) -> list
     is_wrong[is_wrong] = counts[pair] >= LEAST_SAMPLES
     spirals = set(owners[(is_wrong & (others == owners[:, None])).any(axis=1)])
 
-    turns: list[int] = []
+    turns = [tip for tip, samples_long in slopes.folds if samples_long >= SURE_FOLD_SAMPLES]
     for side in (0, 1):
         judged = np.flatnonzero(is_wrong[:, side] | is_right[:, side] & (others[:, side] != owners))
         is_turn = (np.diff(is_wrong[judged, side])) & (np.diff(owners[judged]) == 0)

@@ -5,17 +5,20 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import shapely
+from scipy.ndimage import uniform_filter1d
 from scipy.spatial import Delaunay, KDTree
 from scipy.special import expit
 
 from core.topology.polylines import Measured
-from models.arrays import Array, cross, dot, unit
+from models.arrays import Array, cross, dot, true_runs, unit
 
 STEP_STROKES = 4
 NOBODY = -1
 # Cosines: of a sight line to a contour's normal, and between two contours that run side by side.
 SQUARE_ON, PARALLEL = 0.5, 0.9
 STEADY_RATIO = 1.45
+FOLD_WINDOW, SURE_FOLD_SAMPLES = 11, 50
 # A logistic fit on generated terrain: a constant, then the weights of the features in `Facings.of`.
 STEP_WEIGHTS = np.array([0.44, 1.16, -0.6, 1.51, 1.04])
 SUREST_STEP = 0.997
@@ -45,7 +48,7 @@ class Slopes:
             -1,
             1,
         )
-        seen = _sightings(points, normals)
+        seen = _sightings(points, normals, owners)
         sights = points[seen] - points[:, None]
         seen_side = (dot(sights, normals[seen]) > 0).astype(int)
         gaps = np.where(seen == NOBODY, np.nan, np.abs(dot(sights, normals[:, None])))
@@ -59,13 +62,29 @@ class Slopes:
     def index(self) -> KDTree:
         return KDTree(self.points, balanced_tree=False)
 
+    @cached_property
+    def folds(self) -> list[tuple[int, int]]:
+        """Where a line doubles back and runs beside itself as evenly as the slope round it: the tip, and for how long.
+
+        A valley or a spur widens. Two neighbouring contours that were joined to each other do not.
+        """
+        is_fold = self.is_steady & (self.owners[self.seen] == self.owners[:, None]) & (self.seen_side == (0, 1))
+        folds = []
+        for side in (0, 1):
+            for run in true_runs(uniform_filter1d(is_fold[:, side].astype(float), FOLD_WINDOW) > 0.55):
+                samples = run.start + np.flatnonzero(is_fold[run, side])
+                if len(samples) >= FOLD_WINDOW:
+                    turn = samples[np.abs(self.seen[samples, side] - samples).argmin()]
+                    folds.append(((turn + self.seen[turn, side]) // 2, len(samples)))
+        return folds
+
     def nearest(self, points: Array) -> tuple[Array, Array]:
         """The nearest sample to each point, and the side of it that the point is on."""
         samples = self.index.query(points)[1]
         return samples, (dot(points - self.points[samples], self.normals[samples]) < 0).astype(int)
 
 
-def _sightings(points: Array, normals: Array) -> Array:
+def _sightings(points: Array, normals: Array, owners: Array) -> Array:
     """Of each sample's Delaunay neighbours on either side, the one most squarely across."""
     seen = np.full((len(points), 2), NOBODY)
     if len(points) < 4 or np.linalg.matrix_rank(points - points[0], 1e-3) < 2:
@@ -75,6 +94,16 @@ def _sightings(points: Array, normals: Array) -> Array:
     sights = unit(points[others] - points[samples])
     here, there = dot(sights, normals[samples]), dot(sights, normals[others])
     rows = np.flatnonzero(np.minimum(np.abs(here), np.abs(there)) > SQUARE_ON)
+    # In a tight bundle a contour's own segment may be no edge, and then some edges cross it.
+    is_cut = np.r_[np.diff(owners) == 0, False]
+    is_cut[samples[others == samples + 1]] = False
+    is_beside = np.bincount(samples, (is_cut | np.roll(is_cut, 1))[others], len(points)) > 0
+    suspects, cuts = rows[is_beside[samples[rows]] & is_beside[others[rows]]], np.flatnonzero(is_cut)
+    edges, segments = (
+        shapely.linestrings(points[np.column_stack(ends)])
+        for ends in ((samples[suspects], others[suspects]), (cuts, cuts + 1))
+    )
+    rows = rows[~np.isin(rows, suspects[shapely.STRtree(segments).query(edges, "crosses")[0]], kind="table")]
     rows = rows[np.argsort(np.abs(here[rows]))]  # the last to be written stays
     seen[samples[rows], (here[rows] < 0).astype(int)] = others[rows]
     return seen
@@ -105,6 +134,10 @@ class Facings:
         weights = steady + 0.2 * (counts - steady)
         # Two lines that see only each other leave no room for a mistake.
         doubts = 0.0003 + 0.004 * (1 - shares[:, 0]) + 0.5 / (1 + weights) ** 2
+        folded = np.zeros(slopes.owners.max(initial=0) + 1)
+        for tip, samples_long in slopes.folds:
+            folded[slopes.owners[tip]] = max(folded[slopes.owners[tip]], min(samples_long / SURE_FOLD_SAMPLES, 1))
+        doubts += 0.2 * folded[ends // 2].max(axis=1, initial=0) ** 3
         return cls(ends // 2, ends % 2, weights, features, doubts)
 
     @cached_property

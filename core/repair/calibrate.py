@@ -5,14 +5,18 @@ Run it again whenever the shipped network or a repair feature changes.
 
 from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cache, partial
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Annotated
 
 import numpy as np
+import shapely
 import typer
 
-from core.extraction import extract, load_predictor
+from core.extraction import Extraction, extract, load_predictor
 from core.generated import as_scan, truth_of
 from core.repair.bridges import Bridges, compatible, confidences, find_bridges, with_rivals
 from core.repair.debris import debris_features
@@ -21,6 +25,7 @@ from core.repair.oracle import Oracle
 from core.repair.site import Site
 from core.repair.true_ends import true_end_features
 from core.settings import Settings
+from core.topology.graph import ContourGraph
 from core.tracing.evidence import evidence_of_lines
 from models.arrays import Array
 from models.judge import SHIPPED_JUDGES, Judge, save_judges
@@ -53,22 +58,16 @@ def calibrate(
     fonts: Annotated[list[Path] | None, typer.Option(help="A folder of fonts; repeatable.")] = None,
     weights: Path = SHIPPED_WEIGHTS,
     out: Path = SHIPPED_JUDGES,
+    workers: int = 2,
 ) -> None:
-    materials, predict = Materials.from_folders(terrain, fonts), load_predictor(weights, "auto")
     judges: dict[str, Judge] = {}
     cases: dict[bool, list[Case]] = defaultdict(list)
-    for seed in range(sheets):
-        sheet = draw_sheet(seed, (SHEET_PX, SHEET_PX), materials)
-        if not sheet.relief.contours:
-            continue
-        with as_scan(sheet.image) as scan:
-            raw = extract(scan, predict, Settings(repair=False, neatline=[(0, 0), (0, 9e3), (9e3, 9e3), (9e3, 0)]))
-        assert raw.evidence is not None
-        evidence = raw.evidence
-        if seed % WITHOUT_NETWORK_EVERY == 0:
-            evidence = evidence_of_lines(raw.graph, (SHEET_PX, SHEET_PX), raw.stroke_px)
-        site = Site(raw.graph, evidence, raw.edge, judges)
-        cases[seed % HELD_OUT_EVERY == 0] += _stages(site, Oracle(truth_of(sheet), raw.stroke_px), Dice(seed))
+    cases_of = partial(_cases_of, terrain=terrain, fonts=tuple(fonts or ()), weights=weights)
+    with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
+        for seed, found in enumerate(pool.map(cases_of, range(sheets), chunksize=10)):
+            cases[seed % HELD_OUT_EVERY == 0] += [
+                replace(case, site=replace(case.site, judges=judges)) for case in found
+            ]
 
     # Each judge reads the verdicts of those before it.
     for name in ("bridge", "match", "true_end", "debris"):
@@ -82,6 +81,27 @@ def calibrate(
     save_judges(judges, out)
 
 
+def _cases_of(seed: int, terrain: Path | None, fonts: tuple[Path, ...], weights: Path) -> list[Case]:
+    raw, truth = _traced(seed, _materials(terrain, fonts), weights)
+    if not truth.stretches:
+        return []
+    assert raw.evidence is not None
+    evidence = raw.evidence
+    if seed % WITHOUT_NETWORK_EVERY == 0:
+        evidence = evidence_of_lines(raw.graph, (SHEET_PX, SHEET_PX), raw.stroke_px)
+    return list(_stages(Site(raw.graph, evidence, raw.edge, {}), Oracle(truth, raw.stroke_px), Dice(seed)))
+
+
+_materials = cache(Materials.from_folders)
+
+
+def _traced(seed: int, materials: Materials, weights: Path) -> tuple[Extraction, ContourGraph]:
+    sheet = draw_sheet(seed, (SHEET_PX, SHEET_PX), materials)
+    settings = Settings(repair=False, neatline=list(shapely.box(0, 0, SHEET_PX, SHEET_PX).exterior.coords))
+    with as_scan(sheet.image) as scan:
+        return extract(scan, load_predictor(weights, "auto"), settings), truth_of(sheet)
+
+
 def _stages(site: Site, oracle: Oracle, dice: Dice) -> Iterator[Case]:
     """Walk through a repair as `repair` does, with the oracle taking the easier decisions."""
     graph = site.graph
@@ -93,8 +113,8 @@ def _stages(site: Site, oracle: Oracle, dice: Dice) -> Iterator[Case]:
         is_right, is_debris = oracle.right_bridges(bridges), oracle.false_lines(lines)
         has_bridge = np.isin(np.arange(len(bridges.ends.nodes)), bridges.pairs[is_right == 1])
         yield Case(
-            # The rasters would fill the memory, and nothing reads them again.
-            replace(site, evidence=replace(site.evidence, prediction=None)),  # type: ignore[arg-type]
+            # The lines and rasters would fill the memory, and nothing reads them again.
+            replace(site, graph=ContourGraph(), evidence=replace(site.evidence, prediction=None)),  # type: ignore[arg-type]
             bridges,
             is_right,
             oracle.true_stops(bridges.ends, has_bridge),

@@ -51,9 +51,9 @@ class Site:
         inner = paths.copy()
         inner[:, [0, -1]] += (inner[:, [1, -2]] - inner[:, [0, -1]]) * 0.02
         shapes = np.asarray(shapely.linestrings(inner))
-        nearby = [self.graph.stretches[key].shape for key in self.graph.ids_near(paths.reshape(-1, 2), 0)]
+        nearby = to_shapes([self.graph.stretches[key].points for key in self.graph.ids_near(paths.reshape(-1, 2), 0)])
         is_blocked = ~shapely.is_simple(shapes)
-        is_blocked[shapely.STRtree(shapes).query(np.array(nearby, object), "intersects")[1]] = True
+        is_blocked[shapely.STRtree(shapes).query(nearby, "intersects")[1]] = True
         return np.asarray(is_blocked)
 
 

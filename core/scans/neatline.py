@@ -1,13 +1,14 @@
 """Finding the edge of the map on its sheet."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import cv2
 import numpy as np
 import shapely
 
 from core.scans.reader import Scan
-from core.topology.polylines import Measured
+from core.topology.polylines import Measured, to_shapes
 from models.arrays import Array
 
 OVERVIEW_PX = 1600
@@ -40,7 +41,7 @@ def find_neatline(scan: Scan, lines: list[Array], stroke_px: float) -> shapely.P
     """
     overview = _overview(scan)
     outline = _paper(scan, overview)
-    substantial = [line for line in lines if _is_substantial(line, stroke_px)]
+    substantial = list(compress(lines, _is_substantial(to_shapes(lines), stroke_px)))
     if not substantial or min(overview.darkest.shape) < 8 * BANDS:
         return outline
     points = Measured(substantial).every(4 * stroke_px)[0] / overview.cell_px
@@ -52,10 +53,9 @@ def find_neatline(scan: Scan, lines: list[Array], stroke_px: float) -> shapely.P
     return _largest(framed)
 
 
-def _is_substantial(line: Array, stroke_px: float) -> bool:
-    shape = shapely.linestrings(line)
-    is_long = shape.length > SUBSTANTIAL_STROKES * stroke_px
-    return bool(is_long and len(shape.simplify(1.5 * stroke_px, preserve_topology=False).coords) > 2)
+def _is_substantial(shapes: Array, stroke_px: float) -> Array:
+    corner_counts = shapely.get_num_coordinates(shapely.simplify(shapes, 1.5 * stroke_px, preserve_topology=False))
+    return (shapely.length(shapes) > SUBSTANTIAL_STROKES * stroke_px) & (corner_counts > 2)
 
 
 def _overview(scan: Scan) -> Overview:
@@ -127,9 +127,10 @@ def _top_rule(ink: Array, points: Array) -> Array | None:
     on_rule = is_ruled[rows.clip(0, lowest - 1), np.arange(BANDS)] & (rows >= 0) & (rows < lowest)
     coverage = on_rule[..., BANDS // 6 : -BANDS // 6].mean(axis=2)
     is_peak = coverage >= cv2.dilate(coverage, np.ones((7, 15), np.uint8))
+    darkness = bands.mean(axis=2)
     for row, slope in np.argwhere(is_peak & (coverage >= LEAST_COVERAGE))[::-1]:
         seen = on_rule[row, slope]
-        rule = _fitted(bands.mean(axis=2), rows[row, slope][seen], np.flatnonzero(seen), band_width)
+        rule = _fitted(darkness, rows[row, slope][seen], np.flatnonzero(seen), band_width)
         is_beyond = points[:, 1] < np.interp(points[:, 0], *rule.T) - 2
         if is_beyond.mean() <= MOST_LOST and not _runs_off_the_picture(ink, rule):
             return rule

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field, replace
 
 import networkx as nx
 import numpy as np
+import shapely
 
 from core.topology.parts import Line, Mark, Node, Stretch
+from core.topology.polylines import to_shapes
 from models.arrays import Array, distances_along
 
 # Points this close are the same place.
@@ -49,6 +51,7 @@ class ContourGraph:
         self.marks = set(marks)
         self._next_id = 0
         self._bounds = np.full((0, 4), np.nan)
+        self._unmeasured: set[int] = set()
         self._lines: dict[int, Line] = {}
         self._delta: Delta | None = None
         for stretch in stretches:
@@ -60,9 +63,7 @@ class ContourGraph:
         self._forget_lines_at(stretch)
         self.network.add_edge(*stretch.nodes, key=stretch_id, stretch=stretch)
         self.stretches[stretch_id] = stretch
-        if stretch_id >= len(self._bounds):
-            self._bounds = np.vstack([self._bounds, np.full((stretch_id + 64, 4), np.nan)])
-        self._bounds[stretch_id] = stretch.bounds
+        self._unmeasured.add(stretch_id)
         if self._delta:
             self._delta.added[stretch_id] = stretch
         return stretch_id
@@ -72,7 +73,7 @@ class ContourGraph:
         self._forget_lines_at(stretch)
         self.network.remove_edge(*stretch.nodes, key=stretch_id)
         self.network.remove_nodes_from([node for node in stretch.nodes if not self.network[node]])
-        self._bounds[stretch_id] = np.nan
+        self._unmeasured.add(stretch_id)
         if self._delta and self._delta.added.pop(stretch_id, None) is None:
             self._delta.removed[stretch_id] = stretch
         return stretch
@@ -118,7 +119,7 @@ class ContourGraph:
         """One id for each stretch end at the node, so a ring's id comes twice."""
         # networkx's public views take five times as long, and this is the innermost loop.
         neighbours = self.network._adj.get(node, {})
-        return [key for other, keys in neighbours.items() for key in keys for _ in range(1 + (other == node))]
+        return [key for keys in neighbours.values() for key in keys] + list(neighbours.get(node, ()))
 
     def degree(self, node: Node) -> int:
         return len(self.ids_at(node))
@@ -138,11 +139,12 @@ class ContourGraph:
     def ids_near(self, points: Array, reach_px: float) -> list[int]:
         """The stretches whose bounding boxes come within reach of the points' box."""
         (left, top), (right, bottom) = points.min(axis=0) - reach_px, points.max(axis=0) + reach_px
-        x0, y0, x1, y1 = self._bounds.T
+        x0, y0, x1, y1 = self._current_bounds().T
         return list(np.flatnonzero((x0 <= right) & (x1 >= left) & (y0 <= bottom) & (y1 >= top)).tolist())
 
     def ids_within(self, bounds: Array) -> list[int]:
-        is_inside = (self._bounds[:, :2] >= bounds[:2] - TOUCH_PX) & (self._bounds[:, 2:] <= bounds[2:] + TOUCH_PX)
+        boxes = self._current_bounds()
+        is_inside = (boxes[:, :2] >= bounds[:2] - TOUCH_PX) & (boxes[:, 2:] <= bounds[2:] + TOUCH_PX)
         return list(np.flatnonzero(is_inside.all(axis=1)).tolist())
 
     def line_of(self, stretch_id: int) -> Line:
@@ -162,6 +164,17 @@ class ContourGraph:
 
     def lines(self, stretch_ids: Iterable[int] | None = None) -> list[Line]:
         return list(dict.fromkeys(map(self.line_of, self.stretches if stretch_ids is None else stretch_ids)))
+
+    def _current_bounds(self) -> Array:
+        """A row for each id, NaN if it is not in use. Measured only when asked for, and many at a time."""
+        if self._unmeasured:
+            if (missing := max(self._unmeasured) + 1 - len(self._bounds)) > 0:
+                self._bounds = np.vstack([self._bounds, np.full((missing + 256, 4), np.nan)])
+            self._bounds[list(self._unmeasured)] = np.nan
+            ids = [key for key in self._unmeasured if key in self.stretches]
+            self._bounds[ids] = shapely.bounds(to_shapes([self.stretches[key].points for key in ids]))
+            self._unmeasured.clear()
+        return self._bounds
 
     def _walk(self, first_id: int, node: Node) -> tuple[list[int], Node]:
         ids, current = [], first_id

@@ -33,7 +33,7 @@ class Stretch:
 
     @cached_property
     def nodes(self) -> tuple[Node, Node]:
-        return node_at(self.points[0]), node_at(self.points[-1])
+        return node_at(self.points[0].tolist()), node_at(self.points[-1].tolist())
 
     @cached_property
     def shape(self) -> shapely.LineString:
@@ -41,7 +41,8 @@ class Stretch:
 
     @cached_property
     def length_px(self) -> float:
-        return float(shapely.length(self.shape))
+        steps = self.points[1:] - self.points[:-1]
+        return float(np.hypot(steps[:, 0], steps[:, 1]).sum())
 
     @cached_property
     def bounds(self) -> Array:
