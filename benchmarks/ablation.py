@@ -1,4 +1,4 @@
-"""The papers' ablations beside our network, each from scratch for the same time: `python -m benchmarks.ablation --help`."""
+"""The papers' ablations beside our network, at equal training time: `python -m benchmarks.ablation --help`."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +13,7 @@ from core.generated import truth_of, write_sheet
 from core.labels.examples import Lesson, cut_examples
 from core.labels.trial import try_models
 from core.topology.errors import Rules, Yardstick
+from models.examples import Example
 from models.finetune import fit
 from models.methods import Method
 from models.synthetic.chance import Dice
@@ -55,12 +56,14 @@ def ablation(minutes_each: float = 4.5, width: int = 4, device: str = "auto") ->
             )
         for title, method in variants(width).items():
             examples = [example for lesson in lessons[:TAUGHT_SHEETS] for _, example in cut_examples(lesson, method)]
-            losses: list[float] = []
-            content = fit(
-                method, None, examples, 60 * minutes_each, device, lambda _, loss, into=losses: into.append(loss)
-            )  # type: ignore[misc]
+            content, steps = _trained(method, examples, minutes_each, device)
             (figures,) = try_models(lessons[TAUGHT_SHEETS:], ModelFile(Path(title), content).predictor(device))[0]
-            report(title, {"steps": len(losses)} | figures.model_dump())
+            report(title, {"steps": steps} | figures.model_dump())
+
+
+def _trained(method: Method, examples: list[Example], minutes: float, device: str) -> tuple[bytes, int]:
+    losses: list[float] = []
+    return fit(method, None, examples, 60 * minutes, device, lambda _, loss: losses.append(loss)), len(losses)
 
 
 if __name__ == "__main__":

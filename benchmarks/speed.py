@@ -89,7 +89,7 @@ def grass(test_set: TestSet) -> None:
 
         subprocess.run(["grass", "-e", "-c", mask, location], check=True, capture_output=True)
         run(f"r.in.gdal -o input={mask} output=mask; r.null mask setnull=0")
-        steps = "r.thin mask output=thin; r.to.vect thin output=raw type=line; v.clean raw output=lines tool=rmdangle threshold=5"
+        steps = "r.thin mask out=thin; r.to.vect thin out=raw type=line; v.clean raw out=lines tool=rmdangle thr=5"
         grass_s = _seconds(lambda: run(steps)) - _seconds(lambda: run("true"))
     report("mask to lines, s", {"ours": ours_s, "GRASS": grass_s, "times faster": grass_s / ours_s})
 

@@ -56,7 +56,7 @@ def hold_out(lessons: Sequence[Lesson]) -> tuple[list[Lesson], list[Lesson]]:
 
 
 def try_models(lessons: Sequence[Lesson], *models: Predictor) -> tuple[list[Figures], Verdict, list[Array]]:
-    """Return each model's figures, how the last compares with the first, and for each lesson their lines side by side."""
+    """Return each model's figures, how the last compares with the first, and their lines side by side."""
     tallies: list[Counter[str]] = [Counter() for _ in models]
     pictures = []
     for lesson in lessons[:MOST_SHEETS_TRIED]:
