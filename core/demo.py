@@ -8,7 +8,7 @@ from core.generated import write_sheet
 from models.synthetic.sheet import draw_sheet
 from models.synthetic.style import Style
 
-SEED = 7
+SEED = 2
 HEIGHT_PX, WIDTH_PX = 1100, 1600
 INKS = {
     "relief": (0.72, 0.42, 0.2),
@@ -28,9 +28,9 @@ def write_demo(folder: Path) -> tuple[Path, Path]:
         inks={name: np.array(colour, np.float32) for name, colour in INKS.items()},
         stroke_px=2.0,
         index_stroke_px=3.5,
-        spacing_px=9,
-        clutter=0.6,
-        own_ink_share=0.2,
-        wear=0.6,
+        spacing_px=13,
+        clutter=0.35,
+        own_ink_share=0.1,
+        wear=0.4,
     )
     return write_sheet(folder / "demo.tif", draw_sheet(SEED, (HEIGHT_PX, WIDTH_PX), style=style))

@@ -23,6 +23,9 @@ class Judge:
         """The confidence from which its fixes may be applied unseen."""
         return float(self.tensors["automatic_from"][0])
 
+    def acting_from(self, confidence: float) -> "Judge":
+        return Judge(self.tensors | {"automatic_from": np.array([confidence], np.float32)})
+
     def logits(self, features: Array) -> Array:
         # Beyond what it was trained on, a perceptron would only grow more sure.
         values: Array = np.clip(features, self.tensors["lowest"], self.tensors["highest"]).astype(np.float32)

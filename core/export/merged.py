@@ -18,11 +18,12 @@ from core.scans.crs import converted
 from core.topology.graph import ContourGraph
 from core.topology.parts import Line, Stretch
 from core.topology.polylines import Measured, components, to_polylines, to_shapes
-from models.arrays import Array, unit
+from models.arrays import Array, dot, unit
 
 # A shift is eased out over this many times its length on either side, so that no lines come to cross.
 EASING = 6
-AT_EDGE_STROKES = 3
+# An end may stop short of the edge, at a number that the seam cuts through.
+NEAR_EDGE_STROKES, AT_EDGE_STROKES = 8, 2
 HEADING_STROKES = 4
 
 
@@ -96,7 +97,7 @@ def _join_seams(sheets: list[_Sheet], heights: Array, stroke_px: float) -> tuple
         ends = np.r_[2 * sheet.rows, 2 * sheet.rows + 1]
         ends = ends[is_free[ends]]
         ends = ends[shapely.dwithin(other.edge.exterior, shapely.points(points[ends]), reach_px)]
-        return ends[shapely.dwithin(sheet.edge.exterior, shapely.points(points[ends]), AT_EDGE_STROKES * stroke_px)]
+        return ends[shapely.dwithin(sheet.edge.exterior, shapely.points(points[ends]), NEAR_EDGE_STROKES * stroke_px)]
 
     links, unpaired = [np.empty((0, 2), int)], []
     neighbours = [(a, b) for a, b in shapely.STRtree(edges).query(edges, "dwithin", reach_px).T if a < b]
@@ -108,7 +109,11 @@ def _join_seams(sheets: list[_Sheet], heights: Array, stroke_px: float) -> tuple
         links.append(np.column_stack([ends[0][seam.pairs[:, 0]], ends[1][seam.pairs[:, 1]]]))
         is_free[links[-1]] = False
         _ease_together(sheets[a], sheets[b], seam, stroke_px)
-        unpaired += [(a, b, end) for end in ends[0]] + [(b, a, end) for end in ends[1]]
+        touch_px = np.hypot(*seam.shift) + AT_EDGE_STROKES * stroke_px
+        for own, other, side in ((a, b, ends[0]), (b, a, ends[1])):
+            unpaired += [
+                (own, other, end) for end in side[shapely.dwithin(edges[other], shapely.points(points[side]), touch_px)]
+            ]
 
     doubts: list[dict[int, Array]] = [{} for _ in sheets]
     for own, other, end in unpaired:
@@ -147,11 +152,14 @@ def _ease_together(first: _Sheet, second: _Sheet, seam: Seam, stroke_px: float) 
 
 def _chains(polylines: list[Array], links: Array) -> list[Line]:
     """Linked ends meet halfway. A stretch's id is its row."""
-    polylines = [line.copy() for line in polylines]
+    polylines = polylines.copy()
     for pair in links:
         middle = np.mean([polylines[end // 2][-(end % 2)] for end in pair], axis=0)
-        for end in pair:
-            polylines[end // 2][-(end % 2)] = middle
+        for row, is_last in zip(*np.divmod(pair, 2), strict=True):
+            line = polylines[row] if is_last else polylines[row][::-1]
+            # The end itself goes only if it has passed the middle, and the line would double back.
+            line = np.vstack([line[: -1 if dot(middle - line[-1], line[-1] - line[-2]) <= 0 else None], middle])
+            polylines[row] = line if is_last else line[::-1]
     graph = ContourGraph(map(Stretch, polylines))
     # Ends of two sheets may meet by chance; only the linked ones are to be joined.
     chain = components(len(polylines), links // 2)

@@ -4,20 +4,17 @@ import cv2
 import numpy as np
 import shapely
 
-from core.tracing.evidence import Evidence
+from core.tracing.evidence import DOUBT_CELL_PX, Evidence
 
-UNSURE, SURE = 45, 190
-BLOCK_PX = 256
+BLOCK_CELLS = 32
 MOST_PLACES = 5
 
 
 def doubtful_places(evidence: Evidence, edge: shapely.Polygon) -> list[tuple[float, float, float]]:
-    """The worst blocks' middles, each with its share of half-seen ink that is not just the flank of a sure line."""
-    probability = evidence.prediction.probability
-    is_doubtful = (probability > UNSURE) & (cv2.dilate(probability, np.ones((5, 5), np.uint8)) < SURE)
-    rows, columns = (max(1, side // BLOCK_PX) for side in probability.shape)
-    height, width = probability.shape[0] // rows, probability.shape[1] // columns
-    shares = is_doubtful[: rows * height, : columns * width].reshape(rows, height, columns, width).mean(axis=(1, 3))
-    middles = (np.indices(shares.shape)[::-1].reshape(2, -1).T + 0.5) * (width, height) / evidence.scale
+    """The middles of the blocks with most half-seen ink, each with its share of it."""
+    cells = np.array(evidence.half_seen.shape[::-1])
+    blocks = np.maximum(cells // BLOCK_CELLS, 1)
+    shares = cv2.resize(evidence.half_seen, blocks.tolist(), interpolation=cv2.INTER_AREA)
+    middles = (np.indices(shares.shape)[::-1].reshape(2, -1).T + 0.5) * cells / blocks * DOUBT_CELL_PX / evidence.scale
     places = np.column_stack([middles, shares.ravel()])[shapely.contains_xy(edge, middles)]
     return [(x, y, share) for x, y, share in places[np.argsort(-places[:, 2])[:MOST_PLACES]].tolist() if share]

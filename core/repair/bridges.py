@@ -8,14 +8,15 @@ from scipy.special import expit
 
 from core.repair.ends import Ends, describe_ends
 from core.repair.line_picture import NO_LINE
+from core.repair.neighbours import Neighbours
 from core.repair.paths import bridge_paths
 from core.repair.site import Site, crossing_pairs
 from core.topology.parts import Node, Stretch
 from core.tracing.evidence import Evidence
 from models.arrays import Array, cross, dot, unit
 
-# A four-digit number with its margins.
-REACH_STROKES = 40
+# A long number with its margins, or a stretch under a road.
+REACH_STROKES = 55
 NEAREST_ENDS, CANDIDATES_PER_END = 28, 4
 HOPELESS_LOGIT = -12.0
 
@@ -88,11 +89,34 @@ def _plausible_pairs(ends: Ends, stroke_px: float) -> Array:
     towards = unit(ends.points[others] - ends.points[:, None])
     facing = np.stack([dot(towards, ends.headings[:, None]), -dot(towards, ends.headings[others])])
     # Close ends may meet in a hairpin or have overshot; distant ones have to face each other.
-    is_facing = facing.min(axis=0) > np.interp(gaps_px / stroke_px, [2, 4, 10, 30], [-1.1, -0.5, -0.15, 0.35])
+    is_facing = facing.min(axis=0) > np.interp(gaps_px / stroke_px, [2, 4, 10, 30], [-1.1, -0.8, -0.45, 0.25])
     cost = np.where(is_facing, gaps_px * (2.3 - facing.sum(axis=0)), np.inf)
     best = np.argsort(cost, axis=1)[:, :CANDIDATES_PER_END]
     rows, ranks = np.nonzero(np.isfinite(np.take_along_axis(cost, best, axis=1)))
     return np.unique(np.sort(np.column_stack([rows, others[rows, best[rows, ranks]]]), axis=1), axis=0)
+
+
+def _bundle_features(neighbours: Neighbours, a: Array, b: Array) -> Array:
+    """Where a whole bundle is cut, count outwards to a line that is whole, or heavy. Both ends must count alike."""
+    lines_a, lines_b = neighbours.lines[a], neighbours.lines[b, ::-1]
+    heavy_a, heavy_b = neighbours.is_index[a], neighbours.is_index[b, ::-1]
+    is_same = (lines_a[..., None] == lines_b[..., None, :]) & (lines_a[..., None] != NO_LINE)
+    is_level = np.diagonal(is_same, axis1=2, axis2=3)
+    nearness = 1 / (1 + np.arange(lines_a.shape[2]))
+    agreement, conflict = ((flags * nearness).max(axis=2) for flags in (is_level, is_same.any(axis=3) & ~is_level))
+    is_compared = (lines_a != NO_LINE) & (lines_b != NO_LINE)
+    slips = np.abs(np.log(neighbours.strokes_away[a] / neighbours.strokes_away[b, ::-1])) * is_compared
+    return np.column_stack(
+        [
+            np.sort(agreement, axis=1),
+            np.sort(conflict, axis=1),
+            np.sort(is_level.sum(axis=2), axis=1),
+            (heavy_a & heavy_b).sum(axis=(1, 2)),
+            ((heavy_a != heavy_b) & is_compared).sum(axis=(1, 2)),
+            np.sort(slips.sum(axis=2) / np.maximum(is_compared.sum(axis=2), 1), axis=1),
+            is_compared.sum(axis=(1, 2)),
+        ]
+    )
 
 
 def _features(evidence: Evidence, ends: Ends, pairs: Array, paths: Array, misses_px: Array) -> Array:
@@ -106,8 +130,8 @@ def _features(evidence: Evidence, ends: Ends, pairs: Array, paths: Array, misses
     drift = cross(unit(flow), tangents[:, 1:-1]) * np.sign(dot(flow, tangents[:, 1:-1]))
 
     # What is on one end's left is on the right of the end that faces it.
-    beside_a, beside_b = ends.neighbours.lines[a], ends.neighbours.lines[b, ::-1]
-    away_a, away_b = ends.neighbours.strokes_away[a], ends.neighbours.strokes_away[b, ::-1]
+    beside_a, beside_b = ends.neighbours.lines[a, :, 0], ends.neighbours.lines[b, ::-1, 0]
+    away_a, away_b = ends.neighbours.strokes_away[a, :, 0], ends.neighbours.strokes_away[b, ::-1, 0]
     spacing = np.minimum(away_a, away_b).min(axis=1)
     is_known = beside_a != NO_LINE
     shared = np.column_stack(
@@ -131,6 +155,7 @@ def _features(evidence: Evidence, ends: Ends, pairs: Array, paths: Array, misses
             (is_known & (beside_a == beside_b[:, ::-1])).sum(axis=1),
             (beside_a == ends.lines[b, None]).sum(axis=1) + (beside_b == ends.lines[a, None]).sum(axis=1),
             np.sort(np.abs(np.log(away_a / away_b)), axis=1),
+            _bundle_features(ends.neighbours, a, b),
         ]
     )
 

@@ -18,8 +18,10 @@ import typer
 
 from core.extraction import Extraction, extract, load_predictor
 from core.generated import as_scan, truth_of
+from core.repair.automatic import repair
 from core.repair.bridges import Bridges, compatible, confidences, find_bridges, with_rivals
 from core.repair.debris import debris_features
+from core.repair.ends import describe_ends
 from core.repair.loosening import lift_hooks_and_crumbs, lift_junctions
 from core.repair.oracle import Oracle
 from core.repair.site import Site
@@ -29,7 +31,7 @@ from core.topology.graph import ContourGraph
 from core.tracing.evidence import evidence_of_lines
 from models.arrays import Array
 from models.judge import SHIPPED_JUDGES, Judge, save_judges
-from models.judge_training import automatic_threshold, fit_judge
+from models.judge_training import LEAST_AUTOMATIC_CONFIDENCE, automatic_threshold, fit_judge
 from models.prediction import SHIPPED_WEIGHTS
 from models.synthetic.chance import Dice
 from models.synthetic.sheet import Materials, draw_sheet
@@ -53,7 +55,7 @@ class Case:
 
 
 def calibrate(
-    sheets: int = 500,
+    sheets: int = 900,
     terrain: Annotated[Path | None, typer.Option(help="A folder of GeoTIFF elevation models.")] = None,
     fonts: Annotated[list[Path] | None, typer.Option(help="A folder of fonts; repeatable.")] = None,
     weights: Path = SHIPPED_WEIGHTS,
@@ -62,34 +64,66 @@ def calibrate(
 ) -> None:
     judges: dict[str, Judge] = {}
     cases: dict[bool, list[Case]] = defaultdict(list)
-    cases_of = partial(_cases_of, terrain=terrain, fonts=tuple(fonts or ()), weights=weights)
+    source = Source(terrain, tuple(fonts or ()), weights)
     with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
-        for seed, found in enumerate(pool.map(cases_of, range(sheets), chunksize=10)):
+        for seed, found in enumerate(pool.map(source.cases, range(sheets), chunksize=10)):
             cases[seed % HELD_OUT_EVERY == 0] += [
                 replace(case, site=replace(case.site, judges=judges)) for case in found
             ]
 
-    # Each judge reads the verdicts of those before it.
-    for name in ("bridge", "match", "true_end", "debris"):
-        judge = fit_judge(*_table(name, cases[False]))
-        features, answers = _table(name, [case for case in cases[True] if case.site.evidence.is_from_network])
-        sure = judge.confidence(features)
-        threshold = automatic_threshold(sure, answers)
-        judges[name] = Judge(judge.tensors | {"automatic_from": np.array([threshold], np.float32)})
-        applied = answers[sure >= threshold]
-        print(f"{name}: from {threshold:.3f}, {applied.sum()} of {len(applied)} right; {answers.sum()} right in all")
-    save_judges(judges, out)
+        # Each judge reads the verdicts of those before it.
+        for name in ("bridge", "match", "true_end", "debris"):
+            judges[name] = fit_judge(*_table(name, cases[False])).acting_from(LEAST_AUTOMATIC_CONFIDENCE)
+        for name in ("true_end", "debris"):
+            features, answers = _table(name, [case for case in cases[True] if case.site.evidence.is_from_network])
+            judges[name] = _calibrated(name, judges[name], judges[name].confidence(features), answers)
+        # Bridges compete and build on each other, so they are judged as a whole repair makes them.
+        made = np.vstack(
+            list(pool.map(partial(source.bridges_made, judges), range(0, sheets, HELD_OUT_EVERY), chunksize=10))
+        )
+    made = made[~np.isnan(made[:, 1])]
+    save_judges(judges | {"match": _calibrated("bridges", judges["match"], made[:, 0], made[:, 1] == 1)}, out)
 
 
-def _cases_of(seed: int, terrain: Path | None, fonts: tuple[Path, ...], weights: Path) -> list[Case]:
-    raw, truth = _traced(seed, _materials(terrain, fonts), weights)
-    if not truth.stretches:
-        return []
-    assert raw.evidence is not None
-    evidence = raw.evidence
-    if seed % WITHOUT_NETWORK_EVERY == 0:
-        evidence = evidence_of_lines(raw.graph, (SHEET_PX, SHEET_PX), raw.stroke_px)
-    return list(_stages(Site(raw.graph, evidence, raw.edge, {}), Oracle(truth, raw.stroke_px), Dice(seed)))
+def _calibrated(name: str, judge: Judge, confidences: Array, answers: Array) -> Judge:
+    threshold = automatic_threshold(confidences, answers)
+    applied = answers[confidences >= threshold]
+    print(f"{name}: from {threshold:.3f}, {applied.sum()} of {len(applied)} are right")
+    return judge.acting_from(threshold)
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where the sheets come from, in a form that workers can be sent."""
+
+    terrain: Path | None
+    fonts: tuple[Path, ...]
+    weights: Path
+
+    def cases(self, seed: int) -> list[Case]:
+        raw, truth = _traced(seed, _materials(self.terrain, self.fonts), self.weights)
+        if not truth.stretches or raw.evidence is None:
+            return []
+        evidence = raw.evidence
+        if seed % WITHOUT_NETWORK_EVERY == 0:
+            evidence = evidence_of_lines(raw.graph, (SHEET_PX, SHEET_PX), raw.stroke_px)
+        return list(_stages(Site(raw.graph, evidence, raw.edge, {}), Oracle(truth, raw.stroke_px), Dice(seed)))
+
+    def bridges_made(self, judges: dict[str, Judge], seed: int) -> Array:
+        """For each bridge of a repair, its confidence and whether it is right."""
+        raw, truth = _traced(seed, _materials(self.terrain, self.fonts), self.weights)
+        if not truth.stretches or raw.evidence is None:
+            return np.empty((0, 2))
+        site, oracle = Site(raw.graph, raw.evidence, raw.edge, judges), Oracle(truth, raw.stroke_px)
+        repair(site)
+        rows = []
+        for key, bridge in list(site.graph.stretches.items()):
+            with site.graph.change(keep=False):
+                site.graph.remove(key)
+                if bridge.confidence and all(site.graph.degree(node) == 1 for node in bridge.nodes):
+                    tails = describe_ends(site, list(bridge.nodes)).tails
+                    rows.append((bridge.confidence, oracle.right_paths(bridge.points[None], tails[:1], tails[1:])[0]))
+        return np.reshape(rows, (-1, 2))
 
 
 _materials = cache(Materials.from_folders)

@@ -63,9 +63,10 @@ def describe_ends(site: Site, nodes: list[Node]) -> Ends:
             evidence.in_number(tails[:, :MIDDLE]).mean(axis=1),
             np.eye(len(KINDS))[kinds, 1:],
             (evidence.kind(tails) == KINDS.index("intermediate")).mean(axis=1),
-            np.log(np.sort(neighbours.strokes_away, axis=1)),
+            np.log(np.sort(neighbours.strokes_away[..., 0], axis=1)),
             np.sort(neighbours.strength, axis=1),
             np.log(crowd),
+            np.log(evidence.doubt(points) + 0.01),
             np.log1p(site.strokes_to_edge(points).clip(max=30)),
             np.full(len(nodes), evidence.is_from_network * site.stroke_px * evidence.scale),
         ]

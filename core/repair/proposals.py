@@ -18,7 +18,7 @@ from core.topology.parts import Mark, Node, Stretch, node_at, places_of
 
 MOST_PROPOSALS = 3
 # Rival ends count from a little further off than a bridge can reach.
-CONTEXT_STROKES = 1.3 * REACH_STROKES
+CONTEXT_STROKES = 1.1 * REACH_STROKES
 # Above this many faults, looking at the whole sheet is quicker than looking round each.
 MANY_FAULTS = 64
 LIKELY = 0.5

@@ -1,6 +1,7 @@
 """The network's rasters for a whole sheet, asked in scan pixels."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import cv2
@@ -21,6 +22,10 @@ from models.prediction import (
     TICK,
     Prediction,
 )
+
+UNSURE, SURE = 45, 190
+DOUBT_CELL_PX = 8
+DOUBT_SPREADS = (2.5, 16)
 
 
 @dataclass
@@ -47,8 +52,29 @@ class Evidence:
         details = self._details(points)
         return FLOW_OF_BYTES[details[..., COSINE], details[..., SINE]]
 
+    def doubt(self, points: Array) -> Array:
+        """How weak the network is close to each point, and in the wider area: its half-seen ink over its sure ink."""
+        return values_at(self._doubt_map, points, DOUBT_CELL_PX / self.scale)
+
+    @cached_property
+    def half_seen(self) -> Array:
+        """For each cell, the share of pixels that might be a line and are not just the flank of a sure one."""
+        probability = self.prediction.probability
+        return _shares((probability > UNSURE) & (cv2.dilate(probability, np.ones((5, 5), np.uint8)) < SURE))
+
+    @cached_property
+    def _doubt_map(self) -> Array:
+        inks = cv2.merge([self.half_seen, _shares(self.prediction.probability >= SURE)])
+        spread = [cv2.GaussianBlur(inks, (0, 0), cells) for cells in DOUBT_SPREADS]
+        return np.dstack([each[..., 0] / (each[..., 1] + 1e-3) for each in spread])
+
     def _details(self, points: Array) -> Array:
         return values_at(self.prediction.details, points, DETAIL_CELL_PX / self.scale)
+
+
+def _shares(flags: Array) -> Array:
+    size = [max(1, side // DOUBT_CELL_PX) for side in flags.shape[::-1]]
+    return cv2.resize(flags.view(np.uint8) * np.uint8(255), size, interpolation=cv2.INTER_AREA) / np.float32(255)
 
 
 def load_prediction(folder: Path) -> Prediction:

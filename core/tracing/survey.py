@@ -19,12 +19,12 @@ from models.prediction import STRIDE_PX, Predictor
 
 SAMPLE_PX = 320
 SAMPLES_PER_SIDE = 4
-# A scan at 600 dpi is beyond the network until it is reduced to this.
-COARSE_SCALE = 0.4
+# A scan at 600 dpi is beyond the network until it is reduced to this, where its strokes are still this wide.
+COARSE_SCALE, COARSE_STROKE_PX = 0.4, 1.8
 SCALES = (0.25, 1 / 3, 0.4, 0.5, 2 / 3, 0.8, 1, 4 / 3, 1.6, 2)
 # The smaller a sheet is made, the further the network sees past numbers and signs. But it needs strokes
 # this wide, and the closest neighbours this far apart.
-LEAST_STROKE_PX, LEAST_SPACING_PX = 1.8, 5.4
+LEAST_STROKE_PX, LEAST_SPACING_PX = 2.2, 5.4
 # Thinner strokes than this are the only ones worth the cost of enlarging.
 THINNEST_STROKE_PX = 1.5
 CLOSEST_SHARE = 0.03
@@ -59,7 +59,7 @@ def survey(
     stroke_px = _stroke_px(samples) / looked_at
     if scale is None and (_count(samples) < FEWEST_POINTS * 10 or stroke_px > 4):
         coarse = _look(scan, predict, COARSE_SCALE, pointed)
-        if _count(coarse) > FEWEST_POINTS and _stroke_px(coarse) > LEAST_STROKE_PX:
+        if _count(coarse) > FEWEST_POINTS and _stroke_px(coarse) > COARSE_STROKE_PX:
             samples, looked_at = coarse, COARSE_SCALE
             stroke_px = _stroke_px(samples) / looked_at
     if _count(samples) < FEWEST_POINTS:
