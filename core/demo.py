@@ -32,5 +32,6 @@ def write_demo(folder: Path) -> tuple[Path, Path]:
         clutter=0.35,
         own_ink_share=0.1,
         wear=0.4,
+        numbers_per_square=28,
     )
     return write_sheet(folder / "demo.tif", draw_sheet(SEED, (HEIGHT_PX, WIDTH_PX), style=style))

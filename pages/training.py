@@ -80,13 +80,13 @@ def _model_choice() -> None:
 
 def _suggestions(sheets: list[Sheet]) -> None:
     st.subheader("Review these next")
-    st.caption("The model is least sure there, so that is where labels teach it most.")
     unfinished = sorted((sheet for sheet in sheets if sheet.status != "done" and sheet.doubt), key=lambda s: -s.doubt)
     places = [
         (share, sheet, x, y)
         for sheet in unfinished[:MOST_SUGGESTIONS]
         for x, y, share in unreviewed_doubts(sheet)[: 1 if len(unfinished) >= MOST_SUGGESTIONS else MOST_SUGGESTIONS]
     ]
+    st.caption("The model is least sure there, so labels teach it most." if places else "Nothing to suggest just now.")
     for _, sheet, x, y in sorted(places, key=lambda place: -place[0])[:MOST_SUGGESTIONS]:
         where = {"sheet": sheet.id, "at": f"{x:.0f},{y:.0f}"}
         st.page_link(

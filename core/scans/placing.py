@@ -94,6 +94,6 @@ def number_from(text: str) -> float:
     plain = re.sub(r"\s", "", text).replace("−", "-")
     if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", plain):
         raise Problem(f"The comma in {text.strip()!r} could part thousands or decimals: leave it out, or use a point.")
-    if not re.fullmatch(rf"[-+]?{_NUMBER}", plain) or len(plain) > 30:
+    if not re.fullmatch(rf"[-+]?{_NUMBER}([eE][-+]?\d\d?)?", plain) or len(plain) > 40:
         raise Problem(f"{text.strip()!r} is not a plain number.")
     return float(plain.replace(",", "."))

@@ -17,7 +17,7 @@ from rasterio.windows import Window
 from core.problems import BadFile, Problem
 from core.scans.crs import crs_named
 from core.scans.georeference import Georeference
-from core.scans.side_files import georeference_in, read_side_file, side_file
+from core.scans.side_files import WORLD_SUFFIXES, georeference_in, read_side_file, side_file
 from models.arrays import Array
 
 SCAN_SUFFIXES = (".tif", ".tiff", ".jpg", ".jpeg", ".png", ".jp2", ".bmp", ".gif", ".webp")
@@ -85,7 +85,7 @@ class Scan:
             found = georeference_in(self.dataset)
         except Problem as error:
             raise BadFile(self.path, "has control points that all lie in a row") from error
-        if found is None and (beside := side_file(self.path, ".points") or side_file(self.path, ".map")):
+        if found is None and (beside := side_file(self.path, ".points", ".map", *WORLD_SUFFIXES)):
             found = read_side_file(beside)
         if found is None:
             if crs:

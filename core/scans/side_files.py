@@ -1,5 +1,7 @@
 """Georeferences in files beside a scan, which GDAL does not look for by itself."""
 
+import csv
+from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,14 +15,19 @@ from rasterio.io import DatasetReader
 from core.problems import BadFile, Problem
 from core.scans.crs import crs_named
 from core.scans.georeference import Georeference
-from core.scans.placing import fit_points
+from core.scans.placing import fit_points, number_from
 
 WORLD_SUFFIXES = (".tfw", ".tifw", ".tiffw", ".jgw", ".jpgw", ".jpegw", ".pgw", ".pngw", ".j2w", ".bpw", ".gfw", ".wld")
 SIDE_SUFFIXES = (*WORLD_SUFFIXES, ".map", ".points", ".prj", ".xml")
 
 
-def side_file(scan: Path, suffix: str) -> Path | None:
-    names = [stem + ending for stem in (scan.name, scan.stem) for ending in (suffix, suffix.upper(), suffix.title())]
+def side_file(scan: Path, *suffixes: str) -> Path | None:
+    names = [
+        stem + ending
+        for suffix in suffixes
+        for stem in (scan.name, scan.stem)
+        for ending in (suffix, suffix.upper(), suffix.title())
+    ]
     return next((path for path in map(scan.with_name, names) if path.is_file()), None)
 
 
@@ -49,7 +56,9 @@ def read_side_file(path: Path) -> Georeference:
         raise BadFile(path, "is not a world file, a QGIS .points file or an OziExplorer .map file")
     try:
         found = _qgis_points(path) if suffix == ".points" else _through_gdal(path)
-    except (RasterioError, ValueError, LookupError, Problem):
+    except Problem as problem:
+        raise Problem(f"{path.name}: {problem}") from problem
+    except (RasterioError, ValueError, LookupError, csv.Error):
         found = None
     if found is None:
         raise BadFile(path, "holds no usable georeference")
@@ -57,12 +66,15 @@ def read_side_file(path: Path) -> Georeference:
 
 
 def _qgis_points(path: Path) -> Georeference:
-    first_line = path.read_text("utf-8-sig", "replace").partition("\n")[0]
-    named = first_line.removeprefix("#CRS:").strip() if first_line.startswith("#CRS:") else ""
-    table = pd.read_csv(path, comment="#", encoding_errors="replace", skipinitialspace=True).dropna(how="all")
+    lines = path.read_text("utf-8-sig", "replace").splitlines()
+    named = next((line.removeprefix("#CRS:").strip() for line in lines if line.startswith("#CRS:")), "")
+    rows = "\n".join(line for line in lines if line.strip() and not line.startswith("#"))
+    table = pd.read_csv(StringIO(rows), sep=None, engine="python", dtype=str).dropna(how="all")
     table = table.rename(columns=lambda name: name.strip().lower().replace("source", "pixel"))
-    table = table[table["enable"] == 1] if "enable" in table else table
-    pixels, coordinates = (table[[f"{name}x", f"{name}y"]].to_numpy(float) for name in ("pixel", "map"))
+    table = table[table["enable"].str.strip() != "0"] if "enable" in table else table
+    pixels, coordinates = (
+        table[[f"{name}x", f"{name}y"]].fillna("").map(number_from).to_numpy(float) for name in ("pixel", "map")
+    )
     # QGIS lays a picture out with y = -row.
     return fit_points(pixels * (1, -1), coordinates, crs_named(named) if named else None).georeference
 

@@ -8,6 +8,7 @@ const FIRST_LOOK_MS = 1500;
 
 export class Relief {
   #revision;
+  #firstLook;
   #isBusy = false;
   #hillshade = null;
   values = {};
@@ -18,7 +19,6 @@ export class Relief {
   constructor(editor) {
     this.editor = editor;
     byId("height-errors").onclick = () => this.review();
-    setTimeout(() => this.#load(), FIRST_LOOK_MS);
   }
 
   get isShaded() {
@@ -41,6 +41,7 @@ export class Relief {
 
   // Working out heights takes a second, so it waits until somebody is looking.
   follow() {
+    this.#firstLook ??= setTimeout(() => this.#load(), FIRST_LOOK_MS);
     if (this.isOn || this.isShaded || this.editor.sheet.progress.open === 0) this.#load();
   }
 

@@ -89,6 +89,12 @@ def test_a_world_file_with_a_prj_or_a_given_crs(tmp_path, text):
     assert_is_utm(place_of(path))
 
 
+def test_a_damaged_world_file_is_named_and_not_ignored(tmp_path):
+    (tmp_path / "a.pgw").write_text("1\n0\n0\n")
+    with pytest.raises(Problem, match="a.pgw holds no usable georeference"):
+        place_of(write(tmp_path / "a.png", PICTURE, "PNG"))
+
+
 def test_control_points_in_the_file(tmp_path):
     points = [GroundControlPoint(row, column, *UTM.to_map(np.array([column, row]))) for column, row in CORNERS]
     assert_is_utm(place_of(write(tmp_path / "a.tif", PICTURE, gcps=points, crs="EPSG:32633")))
