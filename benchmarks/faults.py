@@ -43,7 +43,9 @@ class Ordeal:
         self.acknowledged: list[str] = []
         self.tally: Counter[str] = Counter()
         self.processes = multiprocessing.get_context("forkserver")
-        self.processes.set_forkserver_preload(["benchmarks.faults", "models.finetune", "models.inference"])
+        self.processes.set_forkserver_preload(
+            ["core.jobs.worker", "core.export.sheets", "models.finetune", "models.inference"]
+        )
 
     def round(self, activity: str, is_disk_full: bool) -> None:
         limit_bytes = int(self.dice.log_uniform(2e3, 3e6)) if is_disk_full else None

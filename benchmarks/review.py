@@ -20,16 +20,18 @@ from models.synthetic.style import random_style
 benchmarks = typer.Typer()
 # Far from the seeds that the judges are calibrated on.
 FIRST_SEED = 900_000
-SHEET_PX = (900, 1200)
+SHEET_PX = (600, 800)
 
 
 @benchmarks.command()
-def operator(sheets: int = 8) -> None:
+def operator(sheets: int = 4, wear: float = 0.8) -> None:
     """Actions per finished sheet, on worn and cluttered generated sheets."""
     tallies: dict[str, Counter[str]] = {"ridges": Counter(), "paper": Counter()}
     with scratch() as (folder, workspace):
         for seed in range(FIRST_SEED, FIRST_SEED + sheets):
-            style = replace(random_style(Dice(seed)), has_contours=True, has_collar=False, wear=0.8, clutter=1.2)
+            style = replace(
+                random_style(Dice(seed)), has_contours=True, has_collar=False, wear=wear, clutter=1.5 * wear
+            )
             style.spacing_px = min(max(style.spacing_px, 6 * style.stroke_px), 30)
             scan, truth = write_sheet(folder / f"{seed}.tif", draw_sheet(seed, SHEET_PX, style=style))
             for vectorizer, tally in tallies.items():

@@ -11,6 +11,7 @@ from core.edits.edit import Edit, erase_stretch
 from core.edits.gesture import Gesture
 from core.edits.mark import mark_fault
 from core.edits.picking import line_near
+from core.edits.replay import refit
 from core.edits.tools import TOOLS
 from core.problems import Refused
 from core.repair.ends import NEAR, describe_ends
@@ -83,7 +84,8 @@ class SimulatedOperator:
         course = self._course_from(card.fault)
         if len(course) < 2:
             return mark_fault(graph, card.fault)
-        return TOOLS["draw"](site, Gesture(np.vstack([point, course]), 0.01))
+        # As with Redraw, whatever was traced along that course gives way.
+        return refit(graph, TOOLS["draw"](site, Gesture(np.vstack([point, course]), 0.01)), stroke_px)
 
     def _course_from(self, end: Node) -> Array:
         """Along the true contour, to the next loose end on it or to where it stops."""

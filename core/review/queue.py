@@ -96,8 +96,13 @@ class Queue:
                 del self._order[index]
             if node in self.desk.inspector.faults:
                 insort(self._order, key)
+        # A long line may have been cut far from the fault whose proposal would delete it.
+        changed = change.delta.nodes()
+        for node, proposals in list(self._proposals.items()):
+            if any(not changed.isdisjoint(proposal.degrees) for proposal in proposals):
+                del self._proposals[node]
         # Proposals near a change may no longer be the best, or even possible.
-        known, touched = list(self._proposals), places_of(list(change.delta.nodes() | change.faults))
+        known, touched = list(self._proposals), places_of(list(changed | change.faults))
         if known and len(touched):
             distances_px = KDTree(touched).query(places_of(known))[0]
             for node in compress(known, distances_px < CONTEXT_STROKES * self.desk.frame.stroke_px):

@@ -55,6 +55,16 @@ def test_a_proposal_made_stale_by_a_neighbour_is_refused(desk_of):
     assert Outline(desk.graph) == Outline(reopened(desk).graph) == before
 
 
+def test_a_proposal_to_delete_follows_a_cut_far_away(desk_of):
+    desk = desk_of([[(40, 150), (1160, 150)]], width=1200)
+    queue = Queue(desk)
+    (fault,) = [node for node in desk.inspector.faults if desk.graph.position(node)[0] == 40]
+    queue.proposals_for([fault])
+    queue.follow(use(desk, "cut", (900, 150)))
+    (deletion,) = [proposal for proposal in queue.proposals_for([fault])[fault] if proposal.edit.action == "delete"]
+    assert deletion.edit.shape.bounds[2] < 900
+
+
 def test_undo_and_redo_walk_the_same_states(desk_of):
     desk = desk_of(slope_with_gap())
     states = [Outline(desk.graph)]
