@@ -36,7 +36,8 @@ def operator(sheets: int = 4, wear: float = 0.8) -> None:
             scan, truth = write_sheet(folder / f"{seed}.tif", draw_sheet(seed, SHEET_PX, style=style))
             for vectorizer, tally in tallies.items():
                 desk = Desk(workspace, add_sheet(workspace, scan, Settings().changed(vectorizer=vectorizer), truth).id)
-                tally.update(SimulatedOperator(desk).work() + Counter(left=desk.sheet.open_errors))
+                tally.update((worker := SimulatedOperator(desk)).work())
+                tally.update(actions=worker.sweep_actions(), left=desk.sheet.open_errors)
     for vectorizer, tally in tallies.items():
         shares = {f"{name} right": tally[name] / tally["errors"] for name in ("first", "offered")}
         report(vectorizer, {f"{name} a sheet": tally[name] / sheets for name in ("errors", "actions", "left")} | shares)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from uuid import uuid4
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from core.edits.delete import delete_at_fault
 from core.edits.edit import Edit, erase_stretch
@@ -19,10 +20,12 @@ from core.repair.oracle import Oracle
 from core.review.desk import Desk, Step
 from core.review.queue import Card, Filter, Queue
 from core.topology.parts import Node
-from models.arrays import Array, distances_along, points_along, resample
+from core.topology.polylines import Measured
+from models.arrays import Array, distances_along, points_along, resample, true_runs
 
-# Picking a tool, and clicking twice.
-ACTIONS_BY_HAND = 3
+# Picking a tool and clicking twice; and along a line, one more click for so many strokes.
+ACTIONS_BY_HAND, STROKES_PER_CLICK = 3, 20
+LEAST_MISSED_STROKES = 10
 AUTHOR = "simulated"
 
 
@@ -50,7 +53,19 @@ class SimulatedOperator:
                 )
                 self.queue.follow(self.desk.commit([step], uuid4().hex, "operator", AUTHOR))
                 self.tally["edits"] += 1
+                drawn_px = sum(stretch.length_px for stretch in step.edit.drawn) if rank is None else 0
+                self.tally["actions"] += int(drawn_px / self.desk.frame.stroke_px / STROKES_PER_CLICK)
         return self.tally
+
+    def sweep_actions(self) -> int:
+        """What it would take to draw the contours that are still missing, since they raise no error."""
+        stroke_px, actions = self.desk.frame.stroke_px, 0
+        traced = KDTree(Measured([stretch.points for stretch in self.desk.graph.stretches.values()]).every(1)[0])
+        for line in self.truth.lines():
+            is_missed = traced.query(resample(line.points, stroke_px))[0] > self.oracle.match_px
+            lengths = [run.stop - run.start for run in true_runs(is_missed)]
+            actions += sum(ACTIONS_BY_HAND + n // STROKES_PER_CLICK for n in lengths if n >= LEAST_MISSED_STROKES)
+        return actions
 
     def _is_right(self, card: Card, edit: Edit) -> bool:
         """What the truth cannot tell counts as right."""

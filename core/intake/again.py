@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from uuid import uuid4
 
-import numpy as np
+import shapely
 
 from core.edits.edit import Edit, apply_edit
 from core.edits.replay import refit
@@ -72,13 +72,15 @@ def _switch(sheet: Sheet, extraction_id: str) -> None:
                 total.extend(apply_edit(desk.graph, entry.edit.opposite()))
                 log.append(sheet, [(entry.edit.opposite(), entry.id)], uuid4().hex, "undo", AUTOMATIC_AUTHOR)
     for entry in wanted:
-        if (entry.batch, entry.time) not in present_keys and not entry.edit.shape.is_empty:
+        if (entry.batch, entry.time) not in present_keys:
+            # One that did not fit the last lines is logged as empty there, and gets another try.
+            wish = log.first_form(sheet, entry) if entry.edit.shape.is_empty else entry.edit
             try:
-                edit = refit(desk.graph, entry.edit, desk.frame.stroke_px)
+                edit = refit(desk.graph, wish, desk.frame.stroke_px)
                 total.extend(apply_edit(desk.graph, edit))
             except Refused:
                 edit = Edit(entry.edit.action)
-                misfits.append(np.array(entry.edit.shape.representative_point().coords[0]))
+                misfits += list(shapely.get_coordinates(wish.shape.representative_point()))
             log.append(sheet, [(edit, None)], entry.batch, entry.origin, entry.author, entry.time)
     sheet.store_delta(total)
     sheet.update(doubt=details.doubt)

@@ -50,6 +50,12 @@ def has_batch(sheet: Sheet, batch: str) -> bool:
     return bool(sheet.workspace.value("SELECT 1 FROM edits WHERE batch = ?", batch))
 
 
+def first_form(sheet: Sheet, entry: Entry) -> Edit:
+    """The edit as its author made it, on whichever extraction that was."""
+    query = "SELECT record FROM edits WHERE batch = ? AND time = ? ORDER BY id LIMIT 1"
+    return edit_from(sheet.workspace.value(query, entry.batch, entry.time))
+
+
 def append(
     sheet: Sheet,
     edits: Iterable[tuple[Edit, int | None]],

@@ -1,10 +1,13 @@
 import numpy as np
 import shapely
 
+from core.intake import again
 from core.intake.again import extract_again, go_back
+from core.problems import Refused
 from core.review import history
 from core.review.desk import Desk
 from core.settings import Settings
+from core.store.notices import stored_notices
 from tests.core.review.test_desk import use
 from tests.shapes import Outline, wave
 
@@ -47,6 +50,20 @@ def test_what_is_done_on_the_new_lines_comes_back_with_the_old(desk_of):
     use(fresh, "delete", SLOPE[4][50])
     go_back(fresh.sheet)
     assert [is_on_a_line(current(desk), *SLOPE[index][50]) for index in (2, 4)] == [True, False]
+
+
+def test_a_fix_that_cannot_apply_is_queued_and_tried_again_next_time(desk_of, monkeypatch):
+    def refuse(*_):
+        raise Refused
+
+    desk = desk_of(SLOPE)
+    use(desk, "draw", (100, 285), (200, 290))
+    with monkeypatch.context() as patched:
+        patched.setattr(again, "refit", refuse)
+        extract_again(desk.sheet, Settings())
+    assert [notice.type for notice in stored_notices(desk.sheet)] == ["misfit"]
+    extract_again(current(desk).sheet, Settings())
+    assert is_on_a_line(current(desk), 150, 287.5) and not stored_notices(desk.sheet)
 
 
 def test_a_join_whose_lines_are_gone_is_queued(desk_of):
