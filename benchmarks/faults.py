@@ -48,7 +48,9 @@ class Ordeal:
         )
 
     def round(self, activity: str, is_disk_full: bool) -> None:
-        limit_bytes = int(self.dice.log_uniform(2e3, 3e6)) if is_disk_full else None
+        limit_bytes = int(self.dice.log_uniform(4e4, 1e6)) if is_disk_full else None
+        if is_disk_full:  # a long log would be over the limit at once, and nothing would get under way
+            self.workspace.value("PRAGMA wal_checkpoint(TRUNCATE)")
         after_s = self.dice.uniform(0, LONGEST_S[activity])
         if activity == "editing":
             self._edit(after_s, limit_bytes)

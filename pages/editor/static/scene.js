@@ -50,8 +50,10 @@ export class Scene {
     }
     (relief.isOn ? this.#drawHeights : this.#drawLines).call(this, seen(sheet.lines.values()), isDetailed);
     this.#drawMarks();
-    this.#drawFaults(isDetailed);
-    if (cards.current && !tools.name && !sweep.isOn) this.#drawCard(cards.current, cards.previewed);
+    const card = !tools.name && !sweep.isOn && cards.current;
+    // The current error's own marker would hide a short fix.
+    this.#drawFaults([...sheet.faults.values()].filter(({ id }) => id !== card?.fault), isDetailed);
+    if (card) this.#drawCard(card, cards.previewed);
     pen.lines([tools.sketch.flat()], { ...ADDED, width: 2 });
     pen.rings(tools.anchors, 8, { ...ADDED, width: 2 });
   }
@@ -82,8 +84,8 @@ export class Scene {
     this.pen.texts(entered, { colour: COLOURS.dark, casing: COLOURS.added });
   }
 
-  #drawFaults(isDetailed) {
-    const { dangle = [], intersection = [] } = Object.groupBy(this.editor.sheet.faults.values(), (fault) => fault.type);
+  #drawFaults(shown, isDetailed) {
+    const { dangle = [], intersection = [] } = Object.groupBy(shown, (fault) => fault.type);
     const points = (faults) => faults.map((fault) => fault.point);
     if (isDetailed) {
       this.pen.rings(points(dangle), 4.5, FAULT);

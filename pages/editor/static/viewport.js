@@ -1,7 +1,7 @@
 // The Leaflet map, in scan pixels.
 
 const CLICK_REACH_SCREEN_PX = 12;
-const STROKE_SCREEN_PX = 5;
+const STROKE_SCREEN_PX = 7;
 
 const toLatLng = ([x, y]) => L.latLng(-y, x);
 export const toPoint = ({ lat, lng }) => [lng, -lat];
