@@ -31,6 +31,8 @@ SHORT_NAMES = {"elevation_unit": "elev_unit", "elevation_source": "elev_src"}
 INDEX_SUFFIXES = (".qix", ".sbn", ".sbx")
 
 warnings.filterwarnings("ignore", "'crs' was not provided")
+# A scan's own variant of an EPSG system is kept as WKT, which is what is wanted.
+warnings.filterwarnings("ignore", "Passed SRS uses EPSG")
 
 
 class Output(NamedTuple):

@@ -26,7 +26,8 @@ def repair(site: Site) -> list[Edit]:
     3. Only then remove debris.
     4. Lift out hooks and crumbs, and bridge again.
     5. Put back whatever was lifted to no purpose.
-    6. Run ends on to the edge, and mark those that are true.
+    6. Remove the specks that nothing has joined.
+    7. Run ends on to the edge, and mark those that are true.
     """
     graph = site.graph
     junctions = lift_junctions(site, graph.junctions())
@@ -37,7 +38,8 @@ def repair(site: Site) -> list[Edit]:
     _bridge(site, rounds=2)
     erased += _put_back(site, hooks)
     erased += _put_back(site, junctions)
-    erased += _remove(site, {line: 1.0 for line in graph.lines() if is_speck(site, line)})
+    specks = [line for line in graph.lines() if is_speck(site, line)]
+    erased += _remove(site, dict(zip(specks, debris_confidences(site, specks).tolist(), strict=True)))
     marks = _settle_ends(site)
 
     erased = [piece for piece in erased if piece.origin == "source"]
