@@ -21,7 +21,7 @@ from core.store.sheets import Sheet
 from core.store.workspace import Workspace
 
 benchmarks = typer.Typer()
-PRESS_EVERY_MS = 250
+PRESS_EVERY_MS = 120
 
 
 def _large_sheet(workspace: Workspace, folder: Path) -> Sheet:

@@ -116,7 +116,9 @@ def scale(test_set: TestSet, across: int = 5, down: int = 2) -> None:
             {"seconds": many.seconds, "times as long": many.seconds / one.seconds, "GB": many.peak_gb},
         )
         for name in COLOUR_SCANS:
-            report(name, contourdesk("extract", test_set / "data" / "scans" / name, "--out", folder)._asdict())
+            report(
+                name, {"seconds": contourdesk("extract", test_set / "data" / "scans" / name, "--out", folder).seconds}
+            )
         copies = [shutil.copyfile(path, folder / f"copy{index}.tif") for index in range(8)]
         each_s = contourdesk("extract", *copies, "--out", folder).seconds / len(copies)
         report("a batch", {"seconds a sheet": each_s, f"hours for {ATLAS_SHEETS:,}": each_s * ATLAS_SHEETS / 3600})
