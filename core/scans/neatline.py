@@ -21,6 +21,8 @@ LEAST_COVERAGE = 0.7
 SUBSTANTIAL_STROKES = 60
 # The share of the contours that may lie beyond one side: legends show a few.
 MOST_LOST = 0.002
+# How far to either side of a rule to look, as a share of the sheet.
+STRIP_SHARE = 0.02
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ def find_neatline(scan: Scan, lines: list[Array], stroke_px: float) -> shapely.P
     1. Transparent parts, and black wedges that reach the edge of the file, are not map.
     2. On each side, the neatline is the innermost long straight rule with no contours beyond it.
     3. A rule that runs off the picture at both ends is a grid line of a cropped map, and no neatline.
+    4. Nor is one beyond which the map goes on, with no contours.
     """
     overview = _overview(scan)
     outline = _paper(scan, overview)
@@ -132,9 +135,21 @@ def _top_rule(ink: Array, points: Array) -> Array | None:
         seen = on_rule[row, slope]
         rule = _fitted(darkness, rows[row, slope][seen], np.flatnonzero(seen), band_width)
         is_beyond = points[:, 1] < np.interp(points[:, 0], *rule.T) - 2
-        if is_beyond.mean() <= MOST_LOST and not _runs_off_the_picture(ink, rule):
+        if is_beyond.mean() <= MOST_LOST and not _runs_off_the_picture(ink, rule) and not _map_goes_on(ink, rule):
             return rule
     return None
+
+
+def _map_goes_on(ink: Array, rule: Array) -> bool:
+    """Whether the ground just beyond a rule is about as busy as that inside it, along most of its length."""
+    columns, depth = np.arange(ink.shape[1] // BANDS * BANDS), np.arange(4, max(8, int(STRIP_SHARE * len(ink))))
+    rows = np.interp(columns, *rule.T).astype(int)
+    beyond, inside = (ink[(rows + sign * depth[:, None]).clip(0, len(ink) - 1), columns] > 14 for sign in (-1, 1))
+    # A frame round the neatline is busy too, but with rules that run all along it.
+    if beyond.mean(axis=1).max() > LEAST_COVERAGE:
+        return False
+    busy_beyond, busy_inside = (strip.reshape(len(depth), BANDS, -1).mean(axis=(0, 2)) for strip in (beyond, inside))
+    return bool(np.mean(busy_beyond > 0.5 * busy_inside + 0.005) > LEAST_COVERAGE)
 
 
 def _fitted(darkness: Array, rows: Array, bands: Array, band_width: int) -> Array:
