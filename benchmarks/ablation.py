@@ -52,7 +52,7 @@ def ablation(minutes_each: float = 4.5, width: int = 4, device: str = "auto") ->
             )
             scan, whole = write_sheet(folder / f"{seed}.tif", sheet)[0], shapely.box(0, 0, SHEET_PX, SHEET_PX)
             lessons.append(
-                Lesson(scan.stem, scan, truth_of(sheet), whole, style.stroke_px, 1, Yardstick(Rules(), np.eye(2)), True)
+                Lesson(scan, truth_of(sheet), whole, style.stroke_px, 1, Yardstick(Rules(), np.eye(2)), True)
             )
         for title, method in variants(width).items():
             examples = [example for lesson in lessons[:TAUGHT_SHEETS] for _, example in cut_examples(lesson, method)]

@@ -15,7 +15,6 @@ from core.problems import BadFile, Problem
 from core.relief.clues import METRES_PER_UNIT
 from core.relief.heights import Height, given_heights
 from core.relief.terrain import Terrain, build_terrain
-from core.scans.georeference import Georeference
 from core.topology.parts import Line, Mark
 from core.topology.polylines import to_shapes
 
@@ -62,7 +61,7 @@ def terrain_of(
 
 
 def dem_bytes(terrain: Terrain, frame: Frame, heights: Collection[Height]) -> bytes:
-    placed = Georeference.of(frame.georeference.transform @ terrain.transform, frame.georeference.crs_wkt)
+    placed = frame.georeference.for_grid(terrain.transform)
     return geotiff_bytes(
         np.nan_to_num(terrain.heights, nan=NODATA), placed, _unit_of(heights), nodata=NODATA, predictor=3
     )

@@ -94,9 +94,10 @@ def _style_table() -> pd.DataFrame:
 
 
 def _geojson(path: Path, contours: gpd.GeoDataFrame) -> bytes:
-    if contours.crs and not contours.crs.to_authority():
+    code = contours.crs and contours.crs.to_authority()
+    if contours.crs and not code:
         raise BadFile(path, "can only name a coordinate system that has a code, such as EPSG:4326")
-    crs = contours.crs and CRS.from_authority(*contours.crs.to_authority())
+    crs = code and CRS.from_authority(*code)
     pyogrio.write_dataframe(contours.set_crs(crs, allow_override=True), file := BytesIO(), "contours", "GeoJSON")
     return file.getvalue()
 

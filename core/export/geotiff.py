@@ -32,5 +32,5 @@ def probability_bytes(evidence: Evidence, frame: Frame, as_mask: bool) -> bytes:
     probability, georeference = evidence.prediction.probability, frame.georeference
     to_pixels = Affine.scale(1 / evidence.scale)
     probability = probability * rasterize([frame.edge], probability.shape, transform=to_pixels, dtype="uint8")
-    placed = Georeference.of(georeference.transform @ to_pixels, georeference.crs_wkt)
+    placed = georeference.for_grid(to_pixels)
     return geotiff_bytes((probability > 127).view(np.uint8) if as_mask else probability, placed)

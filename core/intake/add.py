@@ -10,9 +10,8 @@ from core.export.layers import AUTOMATIC_AUTHOR
 from core.extraction import ModelFile
 from core.files import free_name, write_whole
 from core.intake.prepare import PreparedLines, PreparedSheet, prepare_sheet
-from core.jobs.fingerprint import fingerprint_of
+from core.jobs.fingerprint import fingerprint_of, input_files
 from core.progress import Progress, unreported
-from core.scans.side_files import side_files
 from core.settings import Settings
 from core.store import log
 from core.store.models import weights_of
@@ -80,7 +79,7 @@ class AddToWorkspace:
             open_errors=details.first_counts["errors"],
             doubt=details.doubt,
         )
-        inputs = [(sheet.id, str(path.resolve())) for path in self._inputs()]
+        inputs = [(sheet.id, str(path)) for path in input_files(self.scan, [self.truth, self.lines], self.settings)]
         with workspace.staging() as folder:
             for name, content in (prepared.files | {sheet.source_file: self.scan.read_bytes()}).items():
                 write_whole(folder / name, content)
@@ -99,13 +98,6 @@ class AddToWorkspace:
                 shutil.rmtree(sheet.folder, ignore_errors=True)
                 raise
         return sheet
-
-    def _inputs(self) -> list[Path]:
-        return [
-            path
-            for path in (self.scan, *side_files(self.scan), self.truth, self.lines, self.settings.sheet_index)
-            if path
-        ]
 
     def _fingerprint(self) -> str:
         return fingerprint_of(self.scan, [self.truth, self.lines], self.settings, self.model)

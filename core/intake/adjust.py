@@ -6,7 +6,6 @@ from core.extraction import map_edge
 from core.frame import Frame
 from core.problems import Problem
 from core.review.desk import Desk
-from core.scans.crs import crs_named
 from core.scans.georeference import Georeference
 from core.scans.placing import CORNER_NAMES, ControlPoint, Placing, corners_of, place
 from core.scans.reader import open_scan
@@ -61,7 +60,7 @@ def place_sheet(
     found = read_side_file(side_file) if side_file else frame.georeference
     if found == Georeference() or not (crs or side_file):
         raise Problem(f"Give the corners of {sheet.name} or a file; or --crs alone, if it has coordinates.")
-    set_georeference(sheet, Georeference.of(found.transform, crs_named(crs).to_wkt()) if crs else found)
+    set_georeference(sheet, found.in_crs(crs))
     return {}
 
 
@@ -71,9 +70,11 @@ def change_series(workspace: Workspace, name: str, settings: Settings) -> None:
 
 
 def move_to_series(sheets: list[Sheet], name: str) -> None:
+    if not sheets:
+        return
+    shared = settings_of(sheets[0].workspace, name)
+    save_series(sheets[0].workspace, name, shared)
     for sheet in sheets:
-        shared = settings_of(sheet.workspace, name)
-        save_series(sheet.workspace, name, shared)
         sheet.update(series=name)
         own, wanted = sheet.details().settings, settings_for(sheet)
         wanted = wanted.model_copy(

@@ -9,11 +9,15 @@ from core.scans.side_files import side_files
 from core.settings import Settings
 
 
+def input_files(scan: Path, others: Iterable[Path | None], settings: Settings) -> list[Path]:
+    return [path.resolve() for path in (scan, *side_files(scan), *others, settings.sheet_index) if path]
+
+
 def fingerprint_of(
     scan: Path, others: Iterable[Path | None], settings: Settings, model: ModelFile, *extras: str
 ) -> str:
     """It changes with the inputs' places, sizes and times, with the settings, and with the model."""
-    paths = [path.resolve() for path in (scan, *side_files(scan), *others, settings.sheet_index) if path]
+    paths = input_files(scan, others, settings)
     files = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in paths if path.is_file()]
     return sha256(
         repr((files, settings.model_dump_json(exclude={"device"}), model.digest, extras)).encode()

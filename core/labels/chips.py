@@ -8,7 +8,6 @@ import numpy as np
 from core.export.geotiff import geotiff_bytes
 from core.files import write_whole
 from core.labels.examples import cut_examples, lesson_of_sheet
-from core.scans.georeference import Georeference
 from core.store.sheets import Sheet
 from models.methods import Method
 
@@ -18,7 +17,7 @@ def write_chips(sheet: Sheet, folder: Path) -> int:
     georeference, written = sheet.details().frame.georeference, set()
     for placement, example in cut_examples(replace(lesson_of_sheet(sheet), scale=1), Method("attention-paper")):
         name = f"{sheet.name}.{placement.c:.0f}_{placement.f:.0f}.tif"
-        placed = Georeference.of(georeference.transform @ placement, georeference.crs_wkt)
+        placed = georeference.for_grid(placement)
         mask, weight = ((raster > 127).view(np.uint8) for raster in (example.centreline, example.trust))
         for kind, raster in (("image", example.image), ("mask", mask), ("weight", weight)):
             write_whole(folder / kind / name, geotiff_bytes(raster, placed))

@@ -39,7 +39,6 @@ TRUTH_REACH_STROKES = 40
 
 @dataclass
 class Lesson:
-    name: str
     scan_path: Path
     graph: ContourGraph
     area: shapely.Geometry
@@ -53,9 +52,7 @@ def lesson_of_sheet(sheet: Sheet) -> Lesson:
     desk = Desk(sheet.workspace, sheet.id)
     stroke_px = desk.frame.stroke_px
     scale = desk.details.scale or scale_for_lines([line.points for line in desk.graph.lines()], stroke_px)
-    return Lesson(
-        sheet.name, sheet.source_path, desk.graph, trusted_area(desk), stroke_px, scale, desk.inspector.yardstick
-    )
+    return Lesson(sheet.source_path, desk.graph, trusted_area(desk), stroke_px, scale, desk.inspector.yardstick)
 
 
 def lesson_of_pair(scan_path: Path, truth_path: Path, rules: Rules) -> Lesson:
@@ -68,9 +65,7 @@ def lesson_of_pair(scan_path: Path, truth_path: Path, rules: Rules) -> Lesson:
         yardstick = Yardstick(rules, scan.georeference.to_metres(np.array(whole.centroid.coords[0]), stroke_px))
     area = whole if is_mask else _coverage(truth, stroke_px).intersection(whole)
     knows_kinds = all(stretch.kind for stretch in truth.stretches.values())
-    return Lesson(
-        scan_path.stem, scan_path, truth, area, stroke_px, scale_for_lines(lines, stroke_px), yardstick, knows_kinds
-    )
+    return Lesson(scan_path, truth, area, stroke_px, scale_for_lines(lines, stroke_px), yardstick, knows_kinds)
 
 
 def _lines_of_mask(path: Path, scan: Scan) -> ContourGraph:

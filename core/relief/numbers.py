@@ -11,7 +11,7 @@ from models.ink import Ink
 from models.numerals.strips import NumberBox, straightened
 from models.prediction import DETAIL_CELL_PX, NUMBER
 
-LEAST_CELLS = 12
+LEAST_AREA_CELLS = 6
 MARKED = 100
 LEAST_CHANCE = 0.3
 
@@ -40,7 +40,7 @@ def _boxes(is_number: Array, cell_px: float) -> list[NumberBox]:
     boxes = []
     for outline in cv2.findContours(is_number.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0][::-1]:
         moments = cv2.moments(outline)
-        if (area := moments["m00"]) < LEAST_CELLS / 2:
+        if (area := moments["m00"]) < LEAST_AREA_CELLS:
             continue
         spread = np.array([[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]]) / area
         variances, axes = np.linalg.eigh(spread)

@@ -12,7 +12,7 @@ from models.arrays import Array
 
 USUAL_INTERVALS = (0.1, 0.2, 0.25, 0.5, 1, 2, 2.5, 3, 4, 5, 8, 10, 15, 20, 25, 30, 40, 50, 80, 100, 200, 250, 500)
 INDEX_PERIODS = (5, 4, 10, None)
-MOST_INTERVALS_TRIED = 6
+MOST_INTERVALS_TRIED = 8
 # Below this probability a height, or an interval, stays unknown.
 SURE = 0.97
 ROUNDS = 3
@@ -81,4 +81,4 @@ def _best_ladder(tree: LevelTree, votes: Votes, interval: float | None) -> tuple
 def _possible_intervals(values: Array) -> list[float]:
     """The largest usual ones that most of the values are multiples of."""
     shares = np.array([np.isclose(values / step, np.round(values / step), rtol=0).mean() for step in USUAL_INTERVALS])
-    return np.array(USUAL_INTERVALS, float)[shares >= 0.6 * shares.max()][-MOST_INTERVALS_TRIED - 2 :].tolist()
+    return np.array(USUAL_INTERVALS, float)[shares >= 0.6 * shares.max()][-MOST_INTERVALS_TRIED:].tolist()

@@ -19,7 +19,7 @@ from core.topology.polylines import Measured
 from models.arrays import Array
 
 MOST_CELLS = 2_000_000
-CELLS_PER_SPACING = 5
+CELLS_PER_SPACING = 10
 COARSEST_CELLS = 12
 # How hard the contours hold the plate, against its stiffness.
 GRIP = 12
@@ -42,7 +42,7 @@ def build_terrain(
     left, top, right, bottom = area.bounds
     measured, is_known = Measured(lines), np.isfinite(values)
     spacing = area.area / measured.lengths.sum()
-    cell = cell or max(spacing / CELLS_PER_SPACING / 2, np.sqrt((right - left) * (bottom - top) / MOST_CELLS))
+    cell = cell or max(spacing / CELLS_PER_SPACING, np.sqrt((right - left) * (bottom - top) / MOST_CELLS))
     shape = (max(2, int(np.ceil((bottom - top) / cell))), max(2, int(np.ceil((right - left) / cell))))
     transform = Affine(cell, 0, left, 0, cell, top)
 

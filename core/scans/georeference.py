@@ -5,6 +5,7 @@ from pydantic import BaseModel
 from pyproj import CRS, Transformer
 from rasterio import Affine
 
+from core.scans.crs import crs_named
 from models.arrays import Array
 
 # Where the scale is unknown, a contour's stroke counts as this wide.
@@ -26,6 +27,13 @@ class Georeference(BaseModel, frozen=True):
     @property
     def transform(self) -> Affine:
         return Affine(*self.coefficients)
+
+    def in_crs(self, name: str | None) -> "Georeference":
+        """The same coordinates, taken to be in the system named. With no name, it keeps its own."""
+        return Georeference.of(self.transform, crs_named(name).to_wkt()) if name else self
+
+    def for_grid(self, cells_to_pixels: Affine) -> "Georeference":
+        return Georeference.of(self.transform @ cells_to_pixels, self.crs_wkt)
 
     def to_map(self, pixels: Array) -> Array:
         matrix = np.reshape(self.coefficients, (2, 3))

@@ -15,7 +15,6 @@ from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
 from core.problems import BadFile, Problem
-from core.scans.crs import crs_named
 from core.scans.georeference import Georeference
 from core.scans.side_files import WORLD_SUFFIXES, georeference_in, read_side_file, side_file
 from models.arrays import Array
@@ -93,7 +92,7 @@ class Scan:
             return Georeference()
         if not crs and not found.crs_wkt and (projection := side_file(self.path, ".prj")):
             crs = projection.read_text("utf-8-sig", "replace")
-        return Georeference.of(found.transform, crs_named(crs).to_wkt()) if crs else found
+        return found.in_crs(crs)
 
     def read(self, left: int, top: int, width: int, height: int) -> Array:
         """A window that starts on the scan. Past the right and bottom, the last pixels repeat."""

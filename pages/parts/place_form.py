@@ -7,7 +7,6 @@ from pyproj import CRS
 from core.intake.adjust import set_georeference
 from core.jobs.uploads import save_uploads
 from core.problems import Problem
-from core.scans.crs import crs_named
 from core.scans.georeference import Georeference
 from core.scans.placing import CORNER_NAMES, ControlPoint, Fit, Placing, corners_of, place
 from core.scans.side_files import WORLD_SUFFIXES, read_side_file
@@ -33,7 +32,7 @@ def place_form(sheet: Sheet) -> None:
         elif way == CRS_ONLY:
             if own == Georeference():
                 raise Problem("This scan has no coordinates yet: place it by its corners, or from a file.")
-            georeference = Georeference.of(own.transform, crs_named(crs).to_wkt()) if crs else None
+            georeference = own.in_crs(crs) if crs else None
         elif (placing := _typed_points(sheet, crs, earlier or None)).crs and len(placing.points) >= 3:
             fit = place(placing)
             _residuals(placing, fit, frame.stroke_px)
@@ -49,7 +48,7 @@ def _from_file(crs: str) -> Georeference | None:
     if not (file := st.file_uploader("A world, QGIS or OziExplorer file", [".points", ".map", *WORLD_SUFFIXES])):
         return None
     found = read_side_file(save_uploads(workspace(), [file])[0])
-    return Georeference.of(found.transform, crs_named(crs).to_wkt()) if crs else found
+    return found.in_crs(crs)
 
 
 def _typed_points(sheet: Sheet, crs: str, earlier: Placing | None) -> Placing:
