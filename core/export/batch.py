@@ -10,7 +10,7 @@ from pyogrio.errors import DataLayerError, DataSourceError
 
 from core.export.formats import geopackage_bytes
 from core.export.geotiff import probability_bytes
-from core.export.layers import AUTOMATIC_AUTHOR, Result, layers_of
+from core.export.layers import Result, layers_of
 from core.extraction import ModelFile, extract
 from core.files import check_writable, free_names, write_whole
 from core.frame import Frame
@@ -21,6 +21,7 @@ from core.progress import Progress, unreported
 from core.relief.heights import find_heights
 from core.scans.reader import open_scan
 from core.settings import Settings
+from core.store.invites import AUTOMATIC_AUTHOR
 from core.topology.errors import Inspector
 
 FINGERPRINT_KEY = "contourdesk_fingerprint"

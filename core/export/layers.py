@@ -21,7 +21,6 @@ from core.topology.parts import node_at
 from core.topology.polylines import to_shapes
 from models.arrays import Array
 
-AUTOMATIC_AUTHOR = "automatic"
 HEIGHT_FIELDS = {"elevation": float, "elevation_source": "string", "elevation_unit": "string"}
 
 Layers: TypeAlias = dict[str, gpd.GeoDataFrame]

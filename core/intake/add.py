@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from core.export.layers import AUTOMATIC_AUTHOR
 from core.extraction import ModelFile
 from core.files import free_name, write_whole
 from core.intake.prepare import PreparedLines, PreparedSheet, prepare_sheet
@@ -14,6 +13,7 @@ from core.jobs.fingerprint import fingerprint_of, input_files
 from core.progress import Progress, unreported
 from core.settings import Settings
 from core.store import log
+from core.store.invites import AUTOMATIC_AUTHOR
 from core.store.models import weights_of
 from core.store.series import save_series, series_names
 from core.store.sheets import TRUTH_FILE, Sheet

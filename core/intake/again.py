@@ -8,7 +8,6 @@ import shapely
 
 from core.edits.edit import Edit, apply_edit
 from core.edits.replay import refit
-from core.export.layers import AUTOMATIC_AUTHOR
 from core.extraction import extract, load_predictor
 from core.frame import Frame
 from core.intake.add import store_lines, write_evidence
@@ -19,6 +18,7 @@ from core.review.desk import Desk
 from core.scans.reader import open_scan
 from core.settings import Settings
 from core.store import log
+from core.store.invites import AUTOMATIC_AUTHOR
 from core.store.models import weights_of
 from core.store.notices import store_notices
 from core.store.sheets import Sheet, sheet_by_id

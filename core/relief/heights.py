@@ -36,6 +36,9 @@ class Heights:
     notices: list[Notice] = field(default_factory=list)
     intervals: list[float | None] = field(default_factory=list)  # one for each zone
 
+    def of_stretches(self) -> dict[int, Height]:
+        return {key: height for line, height in self.of_lines.items() for key in line.ids}
+
 
 def find_heights(
     lines: Sequence[Line],

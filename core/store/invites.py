@@ -8,14 +8,15 @@ from core.store.workspace import Workspace
 
 TOKEN_BYTES = 32
 LONGEST_NAME = 80
-RESERVED_NAME = "automatic"
+# No person may take the name under which automatic fixes are logged.
+AUTOMATIC_AUTHOR = "automatic"
 
 
 def invite(workspace: Workspace, name: str) -> str:
     """Return a new token for the name. Its earlier one stops working."""
     name, token = " ".join(name.split()), secrets.token_urlsafe(TOKEN_BYTES)
-    if not 0 < len(name) <= LONGEST_NAME or name.lower() == RESERVED_NAME:
-        raise Problem(f"A name has 1 to {LONGEST_NAME} characters, and is not {RESERVED_NAME!r}.")
+    if not 0 < len(name) <= LONGEST_NAME or name.lower() == AUTOMATIC_AUTHOR:
+        raise Problem(f"A name has 1 to {LONGEST_NAME} characters, and is not {AUTOMATIC_AUTHOR!r}.")
     statement = "INSERT INTO invites VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET token_hash = excluded.token_hash"
     workspace.write(statement, name, _hash(token))
     return token

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from core.jobs.board import unfinished_jobs
 from core.jobs.tasks import ExtractAgain
 from core.problems import Problem
+from core.relief.heights import Heights
 from core.review.desk import Change, Desk
 from core.review.operators import Claims, place_of, set_place
 from core.review.queue import Queue, curve_position, fault_from
@@ -44,6 +45,7 @@ class OpenSheet:
         self.queue = Queue(self.desk)
         self.offers: Offers = earlier.offers if earlier else Offers()
         self.claims: Claims = earlier.claims if earlier else Claims()
+        self.heights_by_revision: dict[int, Heights] = {}  # the latest only
         self._recent: deque[Recent] = deque(maxlen=MOST_RECENT_CHANGES)
 
     def act(self, message: Exchange, author: str) -> list[str]:

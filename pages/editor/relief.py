@@ -21,7 +21,7 @@ def heights(request: Request, body: bytes) -> Response:
     found = _current_heights(request.path_params["sheet"])
     return JSONResponse(
         {
-            "values": {key: height.value for line, height in found.of_lines.items() for key in line.ids},
+            "values": {key: height.value for key, height in found.of_stretches().items()},
             "notices": [notice.point.round(2).tolist() for notice in found.notices],
             "intervals": sorted(set(filter(None, found.intervals))),
         }
@@ -44,9 +44,10 @@ def _current_heights(sheet_id: str) -> Heights:
     with opened(sheet_id) as sheet:
         revision, find = sheet.desk.sheet.revision, sheet.desk.height_finder()
     found = find()
-    with opened(sheet_id) as sheet:
-        if sheet.desk.sheet.revision == revision:
+    with opened(sheet_id) as latest:
+        if latest is sheet and sheet.desk.sheet.revision == revision:
             sheet.queue.learn(found)
+            sheet.heights_by_revision = {revision: found}
     return found
 
 
@@ -54,6 +55,7 @@ def _terrain(sheet_id: str, cells: int | None = None) -> tuple[Terrain, Frame, H
     with opened(sheet_id) as sheet:
         desk = sheet.desk
         lines, marks, find = desk.graph.lines(), desk.graph.marks.copy(), desk.height_finder()
-    found, edge = find(), desk.frame.edge
+        known = sheet.heights_by_revision.get(desk.sheet.revision)
+    found, edge = known or find(), desk.frame.edge
     cell_px = cells and (edge.envelope.area / cells) ** 0.5
     return terrain_of(lines, found.of_lines, marks, edge, cell_px), desk.frame, found
