@@ -9,7 +9,7 @@ import typer
 
 from benchmarks.common import DRAWN, TestSet, contourdesk, drawn_scan, reference_score, report, scratch, truth_beside
 from benchmarks.simulated import SimulatedOperator
-from core.generated import write_sheet
+from core.generated import truth_of, write_sheet
 from core.intake.add import add_sheet
 from core.review.desk import Desk
 from core.settings import Settings
@@ -24,7 +24,7 @@ SHEET_PX = (600, 800)
 
 
 @benchmarks.command()
-def operator(sheets: int = 4, wear: float = 0.8) -> None:
+def operator(sheets: int = 10, wear: float = 0.8) -> None:
     """Actions per finished sheet, on worn and cluttered generated sheets."""
     tallies: dict[str, Counter[str]] = {"ridges": Counter(), "paper": Counter()}
     with scratch() as (folder, workspace):
@@ -33,10 +33,12 @@ def operator(sheets: int = 4, wear: float = 0.8) -> None:
                 random_style(Dice(seed)), has_contours=True, has_collar=False, wear=wear, clutter=1.5 * wear
             )
             style.spacing_px = min(max(style.spacing_px, 6 * style.stroke_px), 30)
-            scan, truth = write_sheet(folder / f"{seed}.tif", draw_sheet(seed, SHEET_PX, style=style))
+            sheet = draw_sheet(seed, SHEET_PX, style=style)
+            # The app is not given the truth, which would keep every true end out of the queue.
+            scan, _ = write_sheet(folder / f"{seed}.tif", sheet)
             for vectorizer, tally in tallies.items():
-                desk = Desk(workspace, add_sheet(workspace, scan, Settings().changed(vectorizer=vectorizer), truth).id)
-                tally.update((worker := SimulatedOperator(desk)).work())
+                desk = Desk(workspace, add_sheet(workspace, scan, Settings().changed(vectorizer=vectorizer)).id)
+                tally.update((worker := SimulatedOperator(desk, truth_of(sheet))).work())
                 tally.update(actions=worker.sweep_actions(), left=desk.sheet.open_errors)
     for vectorizer, tally in tallies.items():
         shares = {f"{name} right": tally[name] / tally["errors"] for name in ("first", "offered")}
@@ -70,7 +72,8 @@ def loop(test_set: TestSet, minutes: float = 5, edits: int = 150) -> None:
     first = drawn_scan(test_set, "series/slate_a")
     with scratch() as (folder, workspace):
         desk = Desk(workspace, add_sheet(workspace, first, Settings(), truth_beside(first)).id)
-        report("slate_a", SimulatedOperator(desk).work(edits))
+        assert desk.truth is not None
+        report("slate_a", SimulatedOperator(desk, desk.truth).work(edits))
         contourdesk(
             "train", "--minutes", minutes, "--out", model := folder / "loop.safetensors", "--workspace", workspace.root
         )

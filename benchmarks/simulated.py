@@ -5,6 +5,7 @@ from contextlib import suppress
 from uuid import uuid4
 
 import numpy as np
+import shapely
 from scipy.spatial import KDTree
 
 from core.edits.delete import delete_at_fault
@@ -17,23 +18,24 @@ from core.edits.tools import TOOLS
 from core.problems import Refused
 from core.repair.ends import NEAR, describe_ends
 from core.repair.oracle import Oracle
+from core.repair.paths import PATH_POINTS
 from core.review.desk import Desk, Step
 from core.review.queue import Card, Filter, Queue
+from core.topology.graph import ContourGraph
 from core.topology.parts import Node
-from core.topology.polylines import Measured
+from core.topology.polylines import Measured, evenly_spaced
 from models.arrays import Array, distances_along, points_along, resample, true_runs
 
 # Picking a tool and clicking twice; and along a line, one more click for so many strokes.
 ACTIONS_BY_HAND, STROKES_PER_CLICK = 3, 20
-LEAST_MISSED_STROKES = 10
+LEAST_MISSED_STROKES, TRACED_STROKES = 10, 6
 AUTHOR = "simulated"
 
 
 class SimulatedOperator:
-    def __init__(self, desk: Desk) -> None:
-        assert desk.truth is not None
-        self.desk, self.truth, self.queue = desk, desk.truth, Queue(desk)
-        self.oracle = Oracle(desk.truth, desk.frame.stroke_px)
+    def __init__(self, desk: Desk, truth: ContourGraph) -> None:
+        self.desk, self.truth, self.queue = desk, truth, Queue(desk)
+        self.oracle = Oracle(truth, desk.frame.stroke_px)
         self.tally: Counter[str] = Counter()
 
     def work(self, most_edits: int = 100_000) -> Counter[str]:
@@ -83,7 +85,7 @@ class SimulatedOperator:
             if not edit.drawn or any(graph.degree(node) != 1 for stretch in edit.drawn for node in stretch.nodes):
                 return False
             tails = [describe_ends(self.desk.site, [s.nodes[end] for s in edit.drawn]).tails for end in (0, 1)]
-        return bool((oracle.right_paths(np.stack([s.points for s in edit.drawn]), *tails) != 0).all())
+        return bool((oracle.right_paths(evenly_spaced([s.points for s in edit.drawn], PATH_POINTS), *tails) != 0).all())
 
     def _by_hand(self, card: Card) -> Edit:
         """Erase round a junction. From a loose end, draw along the true contour; or delete what is no contour."""
@@ -103,7 +105,7 @@ class SimulatedOperator:
         return refit(graph, TOOLS["draw"](site, Gesture(np.vstack([point, course]), 0.01)), stroke_px)
 
     def _course_from(self, end: Node) -> Array:
-        """Along the true contour, to the next loose end on it or to where it stops."""
+        """Along the true contour, to the next loose end on it, to where it is traced again, or to where it stops."""
         graph, stroke_px = self.desk.graph, self.desk.frame.stroke_px
         tail = describe_ends(self.desk.site, [end]).tails[0]
         behind, here = (line_near(self.truth, point, 2 * stroke_px) for point in (tail[NEAR + 1], tail[0]))
@@ -116,9 +118,16 @@ class SimulatedOperator:
         )
         if not len(course):
             return course
-        nodes = {node for key in graph.ids_near(course, stroke_px) for node in graph.stretches[key].nodes}
+        ids = graph.ids_near(course, stroke_px)
+        nodes = {node for key in ids for node in graph.stretches[key].nodes}
         others = graph.positions(node for node in nodes if node != end and graph.degree(node) == 1)
         gaps_px = np.hypot(*(course[:, None] - others).T).T
-        if not (is_met := (gaps_px < 1.3 * stroke_px).any(axis=1)).any():
-            return course
-        return np.vstack([course[: is_met.argmax()], others[gaps_px[is_met.argmax()].argmin()]])
+        is_met = (gaps_px < 1.3 * stroke_px).any(axis=1)
+        met = int(is_met.argmax()) if is_met.any() else len(course)
+        # A line that comes in from the side has no end to aim for.
+        traced = shapely.MultiLineString([graph.stretches[key].shape for key in ids])
+        runs = true_runs(shapely.dwithin(traced, shapely.points(course[:met]), 0.7 * stroke_px))
+        if resumed := next((run.start + 1 for run in runs if run.start and run.stop - run.start >= TRACED_STROKES), 0):
+            foot = shapely.get_coordinates(shapely.shortest_line(traced, shapely.points(course[resumed])))[0]
+            return np.vstack([course[: max(resumed - 1, 1)], foot])
+        return np.vstack([course[:met], others[gaps_px[met].argmin()]]) if is_met.any() else course

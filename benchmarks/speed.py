@@ -27,7 +27,7 @@ from core.tracing.segment import segment
 from core.tracing.survey import survey
 from models.methods import Method
 from models.papers.unets import PaperUNet
-from models.prediction import SHIPPED_WEIGHTS
+from models.prediction import SHIPPED_WEIGHTS, prediction_of_ridges
 
 benchmarks = typer.Typer()
 PAPER_CHIP_PX = 512
@@ -66,7 +66,7 @@ def sheet(test_set: TestSet, paper_chips: int = 12) -> None:
             "network, with reading", {"scale": found.scale, "seconds": network_s, "times faster": paper_s / network_s}
         )
         assert (evidence := raw.evidence) is not None
-        tracing_s = _seconds(lambda: trace_ridges(evidence.prediction.probability))
+        tracing_s = _seconds(lambda: trace_ridges(evidence.prediction))
         report(
             "seconds", {"tracing": tracing_s, "repair": _seconds(lambda: repair(Site(raw.graph, evidence, raw.edge)))}
         )
@@ -80,7 +80,7 @@ def grass(test_set: TestSet) -> None:
         mask, location = folder / "state5k.mask.tif", folder / "grass"
         with rasterio.open(mask) as file:
             probability = file.read(1) * np.uint8(255)
-        ours_s = _seconds(lambda: trace_ridges(probability))
+        ours_s = _seconds(lambda: trace_ridges(prediction_of_ridges(probability)))
 
         def run(script: str) -> None:
             subprocess.run(

@@ -89,7 +89,8 @@ def extract(scan: Scan, predict: Predictor, settings: Settings, progress: Progre
     evidence = Evidence(prediction, found.scale, found.stroke_px)
 
     progress(0.65, "Tracing lines")
-    lines = [line / found.scale for line in (trace_as_paper if is_paper else trace_ridges)(prediction.probability)]
+    traced = trace_as_paper(prediction.probability) if is_paper else trace_ridges(prediction)
+    lines = [line / found.scale for line in traced]
     edge = map_edge(scan, settings, lines, found.stroke_px)
     lines = _clipped(lines, edge)
     graph = ContourGraph(map(Stretch, lines, _kinds(lines, evidence)))

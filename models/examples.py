@@ -14,8 +14,8 @@ from models.synthetic.sheet import SyntheticSheet
 CHIP_PX = 384
 CENTRELINE_PX = 5 / 3
 UNKNOWN = 255
-# Closer than this, contours print as one band and no single answer is right.
-MERGED_SPACING_PX = 2.3
+# Closer than this, even the centrelines run together. Until then, a band's width tells how many lines it holds.
+MERGED_SPACING_PX = 2.5
 
 
 @dataclass
@@ -58,8 +58,7 @@ def example_from_lines(
 def example_from_sheet(sheet: SyntheticSheet) -> Example:
     contours, style, gradient = sheet.relief.contours, sheet.style, sheet.terrain.gradient
     shape_px = (sheet.image.shape[0], sheet.image.shape[1])
-    merged_px = max(MERGED_SPACING_PX, style.stroke_px + 0.8)
-    is_merged = np.hypot(gradient[..., 0], gradient[..., 1]) > 1 / merged_px
+    is_merged = np.hypot(gradient[..., 0], gradient[..., 1]) > 1 / MERGED_SPACING_PX
     trust = cv2.resize(np.where(is_merged, 40, 255).astype(np.uint8), shape_px[::-1])
     example = example_from_lines(sheet.image, [c.points for c in contours], trust, [c.kind for c in contours])
     if example.ink is None:  # a blank part of a sheet whose ink is known from elsewhere

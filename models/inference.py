@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 import torch
 
@@ -11,7 +10,7 @@ from models.device import fast_precision
 from models.ink import Ink, network_input
 from models.network import ContourNet, Outputs
 from models.papers.unets import PaperUNet
-from models.prediction import COSINE, DETAIL_CELL_PX, DETAIL_CHANNELS, DIRECTION_UNIT, SINE, Prediction
+from models.prediction import DIRECTION_UNIT, Prediction, prediction_of_ridges
 from models.weights import place
 
 TILE_PX, PAPER_TILE_PX, SMALLEST_TILE_PX = 1280, 640, 160
@@ -49,7 +48,7 @@ class Segmenter:
                 outputs = self.network(features.permute(0, 3, 1, 2))
             if isinstance(outputs, Outputs):
                 return list(map(Prediction, _as_bytes(outputs.centreline), _details(outputs)))
-            return [Prediction(probability, _details_of_ridges(probability)) for probability in _as_bytes(outputs)]
+            return list(map(prediction_of_ridges, _as_bytes(outputs)))
         except torch.OutOfMemoryError as error:
             raise MemoryError from error
 
@@ -64,13 +63,3 @@ def _details(outputs: Outputs) -> Array:
     return (
         torch.cat([kind, direction, outputs.signs.sigmoid().mul_(255)], dim=1).permute(0, 2, 3, 1).byte().cpu().numpy()
     )
-
-
-def _details_of_ridges(probability: Array) -> Array:
-    """The papers' networks give no direction, so it comes from the structure tensor of their answer."""
-    x, y = (cv2.Sobel(probability, cv2.CV_32F, *axis) for axis in ((1, 0), (0, 1)))
-    products = cv2.GaussianBlur(cv2.merge([y * y - x * x, -2 * x * y, x * x + y * y]), (0, 0), 4)
-    products = products[::DETAIL_CELL_PX, ::DETAIL_CELL_PX]
-    details = np.zeros((*products.shape[:2], DETAIL_CHANNELS), np.uint8)
-    details[..., [COSINE, SINE]] = ((products[..., :2] / (products[..., 2:] + 100) + 1) * DIRECTION_UNIT).round()
-    return details

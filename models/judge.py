@@ -1,4 +1,4 @@
-"""Small perceptrons that weigh repairs. They run on numpy, since the editor has no torch."""
+"""Panels of small perceptrons that weigh repairs. They run on numpy, since the editor has no torch."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -29,11 +29,13 @@ class Judge:
     def logits(self, features: Array) -> Array:
         # Beyond what it was trained on, a perceptron would only grow more sure.
         values: Array = np.clip(features, self.tensors["lowest"], self.tensors["highest"]).astype(np.float32)
-        values = (values - self.tensors["mean"]) / self.tensors["spread"]
+        values = ((values - self.tensors["mean"]) / self.tensors["spread"]).reshape(-1, features.shape[-1])
         for layer in range(LAYERS):
             values = np.maximum(values, 0) if layer else values
-            values = values @ self.tensors[f"weight{layer}"].T + self.tensors[f"bias{layer}"]
-        return values[..., 0]
+            values = values @ self.tensors[f"weight{layer}"] + self.tensors[f"bias{layer}"]
+        # The mean of the members' chances, so that one that doubts holds the others back.
+        for_, against = (expit(sign * values.astype(float).clip(-30, 30)).mean(axis=0) for sign in (1, -1))
+        return np.asarray(np.log(for_ / against).reshape(features.shape[:-1]), np.float32)
 
     def confidence(self, features: Array) -> Array:
         return np.asarray(expit(self.logits(features)))

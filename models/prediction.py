@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+import cv2
+import numpy as np
+
 from models.arrays import Array
 from models.ink import Ink
 
@@ -36,3 +39,13 @@ class Predictor(Protocol):
 
     def shrink(self) -> bool:
         """Ask for fewer or smaller tiles from now on. False if they are as small as can be."""
+
+
+def prediction_of_ridges(probability: Array) -> Prediction:
+    """The papers' networks give no direction, so it comes from the structure tensor of their answer."""
+    x, y = (cv2.Sobel(probability, cv2.CV_32F, *axis) for axis in ((1, 0), (0, 1)))
+    products = cv2.GaussianBlur(cv2.merge([y * y - x * x, -2 * x * y, x * x + y * y]), (0, 0), 4)
+    products = products[::DETAIL_CELL_PX, ::DETAIL_CELL_PX]
+    details = np.zeros((*products.shape[:2], DETAIL_CHANNELS), np.uint8)
+    details[..., [COSINE, SINE]] = ((products[..., :2] / (products[..., 2:] + 100) + 1) * DIRECTION_UNIT).round()
+    return Prediction(probability, details)

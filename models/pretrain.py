@@ -1,4 +1,4 @@
-"""Train the shipped weights from scratch on synthetic maps: `python -m models.pretrain --help`."""
+"""Train the shipped weights on synthetic maps: `python -m models.pretrain --help`."""
 
 import time
 from pathlib import Path
@@ -15,10 +15,11 @@ from models.network import ContourNet
 from models.synthetic.chance import Dice
 from models.synthetic.sheet import Materials
 from models.training import Trainer
-from models.weights import network_bytes, place
+from models.weights import network_bytes, network_from, place
 
 BATCH_SIZE = 4
 CHECKPOINT_STEPS = 250
+FIRST_RATE, FURTHER_RATE = 1.1e-3, 5e-4
 
 
 def pretrain(
@@ -26,6 +27,7 @@ def pretrain(
     steps: int = 36_000,
     terrain: Annotated[Path | None, typer.Option(help="A folder of GeoTIFF elevation models.")] = None,
     fonts: Annotated[list[Path] | None, typer.Option(help="A folder of fonts; repeatable.")] = None,
+    start_from: Annotated[Path | None, typer.Option(help="Weights to train further, at a lower rate.")] = None,
     seed: int = 0,
     threads: int = 1,
     device: str = "auto",
@@ -34,7 +36,10 @@ def pretrain(
     torch.set_num_threads(threads)
     cv2.setNumThreads(threads)
     chosen = pick_device(device)
-    trainer = Trainer(place(ContourNet(), chosen), peak_rate=1.1e-3, averaged_steps=200)
+    network = ContourNet()
+    if start_from:
+        network.load_state_dict(network_from(start_from.read_bytes()).state_dict())
+    trainer = Trainer(place(network, chosen), FURTHER_RATE if start_from else FIRST_RATE, averaged_steps=200)
     stateful: list[torch.nn.Module | torch.optim.Optimizer] = [trainer.network, trainer.average, *trainer.optimizers]
     checkpoint = out.with_suffix(".checkpoint")
     out.parent.mkdir(parents=True, exist_ok=True)

@@ -18,6 +18,6 @@ def join(site: Site, gesture: Gesture) -> Edit:
     if nodes[0] == nodes[1]:
         raise Refused("Pick two different ends.")
     ends = describe_ends(site, nodes)
-    curve = bridge_paths(site, ends, np.array([[0, 1]]))[0]
-    is_straight_better = site.is_blocked(curve)[0] and not site.is_blocked(ends.points[None])[0]
-    return Edit("join", drawn=(Stretch(ends.points if is_straight_better else curve[0], origin="operator"),))
+    (curve,) = bridge_paths(site, ends, np.array([[0, 1]]))[0]
+    is_straight_better = site.is_blocked([curve, ends.points]).tolist() == [True, False]
+    return Edit("join", drawn=(Stretch(ends.points if is_straight_better else curve, origin="operator"),))

@@ -1,14 +1,13 @@
 """The fixes that are sure enough to make without asking."""
 
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 import shapely
 
 from core.edits.edit import Edit
 from core.repair.bridges import compatible, confidences, find_bridges
-from core.repair.debris import debris_confidences, is_speck
+from core.repair.debris import needless_specks
 from core.repair.loosening import CLEARANCE_STROKES, Knot, connected_groups, lift_hooks_and_crumbs, lift_junctions
 from core.repair.run_out import paths_to_edge
 from core.repair.site import Site, crossing_pairs
@@ -23,23 +22,18 @@ def repair(site: Site) -> list[Edit]:
 
     1. Lift out every junction, which turns it into a gap.
     2. Bridge gaps. Each round lengthens lines, which shows more of who neighbours whom.
-    3. Only then remove debris.
-    4. Lift out hooks and crumbs, and bridge again.
-    5. Put back whatever was lifted to no purpose.
-    6. Remove the specks that nothing has joined.
-    7. Run ends on to the edge, and mark those that are true.
+    3. Lift out hooks and crumbs, and bridge again.
+    4. Put back whatever was lifted to no purpose.
+    5. Only then remove debris: the specks that nothing has joined. Longer false lines cannot be told surely enough.
+    6. Run ends on to the edge, and mark those that are true.
     """
     graph = site.graph
     junctions = lift_junctions(site, graph.junctions())
-    _bridge(site, rounds=2)
-    erased = _remove(site, _debris(site))
-    _bridge(site, rounds=1)
+    _bridge(site, rounds=3)
     hooks = lift_hooks_and_crumbs(site, site.loose_ends())
     _bridge(site, rounds=2)
-    erased += _put_back(site, hooks)
-    erased += _put_back(site, junctions)
-    specks = [line for line in graph.lines() if is_speck(site, line)]
-    erased += _remove(site, dict(zip(specks, debris_confidences(site, specks).tolist(), strict=True)))
+    erased = _put_back(site, hooks) + _put_back(site, junctions)
+    erased += _remove(site, needless_specks(site))
     marks = _settle_ends(site)
 
     erased = [piece for piece in erased if piece.origin == "source"]
@@ -63,12 +57,6 @@ def _bridge(site: Site, rounds: int) -> None:
             site.graph.add(bridges.stretch(row, float(sure[row]), is_automatic=True))
         if len(rows) < 0.01 * len(bridges.ends.nodes):
             return
-
-
-def _debris(site: Site) -> dict[Line, float]:
-    lines = site.graph.lines()
-    sure = debris_confidences(site, lines)
-    return dict(compress(zip(lines, sure.tolist(), strict=True), sure >= site.judges["debris"].automatic_from))
 
 
 def _remove(site: Site, lines: dict[Line, float]) -> list[Stretch]:

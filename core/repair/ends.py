@@ -48,6 +48,7 @@ def describe_ends(site: Site, nodes: list[Node]) -> Ends:
     ahead = points[:, None] + headings[:, None] * AHEAD_STROKES[:, None] * site.stroke_px
     strength, kinds = evidence.probability(tails), np.array([KINDS.index(line.kind) for line in lines], int)
     crowd = KDTree(points).query_ball_point(points, CROWD_STROKES * site.stroke_px, return_length=True)
+    further_back = measured.at(np.arange(len(nodes))[:, None], measured.lengths[:, None] * np.linspace(0.1, 1, 10))
     features = np.column_stack(
         [
             np.log1p(np.array([line.length_px for line in lines]) / site.stroke_px).clip(max=6),
@@ -57,8 +58,11 @@ def describe_ends(site: Site, nodes: list[Node]) -> Ends:
             strength[:, 1:MIDDLE].mean(axis=1),
             strength[:, MIDDLE:].mean(axis=1),
             strength[:, 1:].min(axis=1),
-            evidence.probability(ahead[:, :3]).mean(axis=1),
-            evidence.probability(ahead[:, 3:]).mean(axis=1),
+            np.log(1.01 - np.sort(evidence.probability(further_back), axis=1)[:, [1, 5]]),
+            np.log(1.01 - strength[:, [NEAR, MIDDLE, FAR]]),
+            np.log(evidence.probability(ahead)[:, :5] + 0.01),
+            dot(far, unit(tails[:, FAR] - tails[:, -1])),
+            np.hypot(*(tails[:, 0] - tails[:, FAR]).T) / site.stroke_px,
             evidence.in_number(ahead).max(axis=1),
             evidence.in_number(tails[:, :MIDDLE]).mean(axis=1),
             np.eye(len(KINDS))[kinds, 1:],
@@ -68,7 +72,7 @@ def describe_ends(site: Site, nodes: list[Node]) -> Ends:
             np.log(crowd),
             np.log(evidence.doubt(points) + 0.01),
             np.log1p(site.strokes_to_edge(points).clip(max=30)),
-            np.full(len(nodes), evidence.is_from_network * site.stroke_px * evidence.scale),
+            np.full(len(nodes), evidence.is_from_network),
         ]
     )
     keys = np.array([line_key(site, line.ids[0]) for line in lines], int)

@@ -20,6 +20,7 @@ class Neighbours(NamedTuple):
     strokes_away: Array
     is_index: Array
     strength: Array  # of the nearest only
+    feet: Array  # where the nearest was met
 
 
 def line_key(site: Site, stretch_id: int) -> int:
@@ -42,7 +43,10 @@ def find_neighbours(site: Site, points: Array, headings: Array) -> Neighbours:
         place = rows[row], side, ranks[row, side, step]
         lines[place], distances_px[place] = seen[row, side, step], ray_px[step]
     around_hit_px = distances_px[..., :1] + np.array([-cell_px, 0, cell_px])
-    strength = site.evidence.probability(points[:, None, None] + sideways[:, :, None] * around_hit_px[..., None])
+    hits = points[:, None, None] + sideways[:, :, None] * around_hit_px[..., None]
+    strength = site.evidence.probability(hits).max(axis=2)
     keys, rows = np.unique(lines, return_inverse=True)
     is_index = np.array([key != NO_LINE and site.graph.line_of(key).kind == "index" for key in keys.tolist()], bool)
-    return Neighbours(lines, distances_px / site.stroke_px, is_index[rows].reshape(lines.shape), strength.max(axis=2))
+    return Neighbours(
+        lines, distances_px / site.stroke_px, is_index[rows].reshape(lines.shape), strength, hits[:, :, 1]
+    )

@@ -13,6 +13,7 @@ LANES = np.arange(-3, 4)
 DRIFT_STEPS = 18
 # A drift goes this many times the gap, since a contour seldom takes the shortest way.
 DRIFT_REACH = 1.8
+DEPTHS = np.array([0.6, 1, 1.5, 2.2])
 TAKEN_COST = 1.2
 SHARES = np.linspace(0, 1, PATH_POINTS)[:, None]
 
@@ -25,9 +26,11 @@ def bridge_paths(site: Site, ends: Ends, pairs: Array) -> tuple[Array, Array]:
     3. The one with more ink and less in its way is taken.
     """
     points, headings = ends.points[pairs], ends.headings[pairs]
-    drifts, misses_px = _drift(site.evidence, points, headings)
+    drifts, misses_px = drift(site.evidence, points, headings)
     blend = SHARES**2 * (3 - 2 * SHARES)
-    guesses = np.stack([_curves(points, headings), (1 - blend) * drifts[:, 0] + blend * drifts[:, 1, ::-1]], axis=1)
+    guesses = np.stack(
+        [_curves(site.evidence, points, headings), (1 - blend) * drifts[:, 0] + blend * drifts[:, 1, ::-1]], axis=1
+    )
 
     gaps_px = np.hypot(*(points[:, 1] - points[:, 0]).T)
     lane_px = np.minimum(gaps_px * 0.06, site.stroke_px * 0.5)[:, None, None, None]
@@ -48,22 +51,34 @@ def bridge_paths(site: Site, ends: Ends, pairs: Array) -> tuple[Array, Array]:
     return paths[np.arange(len(pairs)), (worth.reshape(-1, 2) - bends).argmax(axis=1)], misses_px
 
 
-def _curves(points: Array, headings: Array) -> Array:
-    handles = points + headings * np.hypot(*(points[:, 1] - points[:, 0]).T)[:, None, None] / 3
-    t, (start, end), (first, second) = SHARES, points.swapaxes(0, 1)[:, :, None], handles.swapaxes(0, 1)[:, :, None]
-    return (1 - t) ** 3 * start + 3 * t * (1 - t) * ((1 - t) * first + t * second) + t**3 * end
+def _curves(evidence: Evidence, points: Array, headings: Array) -> Array:
+    """A circle's arc if the ends allow one, or a deeper hairpin if that lies on more ink."""
+    chords = points[:, ::-1] - points
+    facing = dot(unit(chords), headings)
+    arc_px = np.hypot(*chords.T).T / 1.5 / np.maximum(1 + facing.mean(axis=1, keepdims=True), 0.6)
+    # An end that points away from the other is at the tip of a hairpin, and turns at once.
+    handles = headings * (arc_px * np.clip(1 + 1.3 * facing, 0.08, 1))[..., None]
+    first, second = (points + handles * DEPTHS[:, None, None, None]).transpose(2, 1, 0, 3)[..., None, :]
+    t, (start, end) = SHARES, points.swapaxes(0, 1)[:, :, None, None]
+    curves = (1 - t) ** 3 * start + 3 * t * (1 - t) * ((1 - t) * first + t * second) + t**3 * end
+    ink = np.sqrt(evidence.probability(curves[:, :, 3:-3])).mean(axis=2) - 0.06 * np.abs(np.log(DEPTHS))
+    return np.asarray(curves[np.arange(len(points)), ink.argmax(axis=1)])
 
 
-def _drift(evidence: Evidence, points: Array, headings: Array) -> tuple[Array, Array]:
-    """From each end, go with the flow as far as it comes to the other. The miss is spread along the way."""
-    targets = points[:, ::-1]
-    step_px = np.hypot(*(targets - points).T).T[..., None] * DRIFT_REACH / DRIFT_STEPS
-    track = [points]
+def flow_tracks(evidence: Evidence, points: Array, headings: Array, length_px: Array | float) -> Array:
+    """Where the contours around would carry a line from each point."""
+    track, step_px = [points], length_px / DRIFT_STEPS
     for _ in range(DRIFT_STEPS):
         flow = evidence.flow(track[-1] + headings * step_px / 2)
         headings = unit(0.15 * headings + flow * np.sign(dot(flow, headings))[..., None])
         track.append(track[-1] + headings * step_px)
-    tracks = np.stack(track, axis=2)
+    return np.stack(track, axis=-2)
+
+
+def drift(evidence: Evidence, points: Array, headings: Array) -> tuple[Array, Array]:
+    """From each end, go with the flow as far as it comes to the other. The miss is spread along the way."""
+    targets = points[:, ::-1]
+    tracks = flow_tracks(evidence, points, headings, np.hypot(*(targets - points).T).T[..., None] * DRIFT_REACH)
     misses_px = np.hypot(*(tracks - targets[:, :, None]).T).T
     at = np.maximum(misses_px.argmin(axis=2), 1)[..., None, None] * SHARES
     before = np.minimum(at.astype(int), DRIFT_STEPS - 1)

@@ -7,22 +7,20 @@ import shapely
 
 from core.edits.edit import Edit, apply_edit
 from core.problems import Refused
-from core.repair.bridges import REACH_STROKES, Bridges, compatible, confidences, find_bridges
+from core.repair.bridges import confidences, ends_around, find_bridges
 from core.repair.debris import debris_confidences
-from core.repair.loosening import CLEARANCE_STROKES, Knot, lift_hooks_and_crumbs, lift_junctions
+from core.repair.loosening import CLEARANCE_STROKES, Knot, lift_hooks_and_crumbs
 from core.repair.run_out import paths_to_edge
 from core.repair.site import Site
 from core.repair.true_ends import true_end_confidences
+from core.repair.untangling import swaps, untanglings
 from core.topology.graph import ContourGraph, Delta
-from core.topology.parts import Mark, Node, Stretch, node_at, places_of
+from core.topology.parts import Mark, Node, Stretch, node_at
+from core.topology.polylines import to_shapes
 
 MOST_PROPOSALS = 3
-# Rival ends count from a little further off than a bridge can reach.
-CONTEXT_STROKES = 1.1 * REACH_STROKES
-# Above this many faults, looking at the whole sheet is quicker than looking round each.
-MANY_FAULTS = 64
-LIKELY = 0.5
-RUN_OUT_STROKES = 25
+SETTLED = 0.8
+RUN_OUT_STROKES = 45
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +48,10 @@ def propose(site: Site, faults: list[Node]) -> dict[Node, list[Proposal]]:
     offers = _deletions(site, faults)
     if dangles:
         offers += _end_fixes(site, dangles)
-        is_settled = {node for node, edit in offers if (edit.confidence or 0) > 0.8}
-        offers += _rejoins(site, [node for node in dangles if node not in is_settled])
+        offers += _rejoins(site, _unsettled(dangles, offers))
+        offers += swaps(site, _unsettled(dangles, offers))
     if junctions:
-        offers += _untanglings(site, junctions)
+        offers += untanglings(site, junctions)
 
     proposals: dict[Node, list[Proposal]] = {node: [] for node in faults}
     for node, edit in sorted(offers, key=lambda offer: -(offer[1].confidence or 0)):
@@ -71,16 +69,9 @@ def _does_the_same(graph: ContourGraph, earlier: Proposal, edit: Edit, degrees: 
     return edit.action == earlier.edit.action == "join" and (ends <= earlier_ends or earlier_ends <= ends)
 
 
-def _ends_around(site: Site, nodes: list[Node]) -> list[Node]:
-    return site.loose_ends(places_of(nodes) if len(nodes) < MANY_FAULTS else None, CONTEXT_STROKES)
-
-
-def _rows_by_node(bridges: Bridges, sure: np.ndarray) -> dict[Node, list[int]]:
-    rows: dict[Node, list[int]] = {}
-    for row in np.argsort(-sure).tolist():
-        for node in bridges.nodes(row):
-            rows.setdefault(node, []).append(row)
-    return rows
+def _unsettled(dangles: list[Node], offers: list[tuple[Node, Edit]]) -> list[Node]:
+    settled = {node for node, edit in offers if edit.drawn and (edit.confidence or 0) > SETTLED}
+    return [node for node in dangles if node not in settled]
 
 
 def _deletions(site: Site, faults: list[Node]) -> list[tuple[Node, Edit]]:
@@ -95,9 +86,9 @@ def _deletions(site: Site, faults: list[Node]) -> list[tuple[Node, Edit]]:
 
 
 def _end_fixes(site: Site, dangles: list[Node]) -> list[tuple[Node, Edit]]:
-    bridges = find_bridges(site, list(dict.fromkeys(dangles + _ends_around(site, dangles))))
+    bridges = find_bridges(site, list(dict.fromkeys(dangles + ends_around(site, dangles))))
     sure = confidences(site, bridges)
-    is_true, rows_at = true_end_confidences(site, bridges, sure), _rows_by_node(bridges, sure)
+    is_true, rows_at = true_end_confidences(site, bridges, sure), bridges.rows_by_node(sure)
     to_edge = paths_to_edge(site, bridges.ends, RUN_OUT_STROKES)
     offers = []
     for index, node in enumerate(dangles):
@@ -108,8 +99,10 @@ def _end_fixes(site: Site, dangles: list[Node]) -> list[tuple[Node, Edit]]:
             offers.append((node, Edit("join", drawn=(bridge,), confidence=bridge.confidence)))
         if index in to_edge:
             run = Stretch(to_edge[index], origin="operator")
-            nearness = LIKELY * (1 - run.length_px / site.stroke_px / RUN_OUT_STROKES)
-            offers.append((node, Edit("extend", drawn=(run,), confidence=nearness)))
+            # No judge weighs this one. It gets what the others leave, and less the further it has to go.
+            left = (1 - is_true[index]) * (1 - sure[rows_at.get(node, [])].max(initial=0))
+            nearness = 1 - 0.7 * run.length_px / site.stroke_px / RUN_OUT_STROKES
+            offers.append((node, Edit("extend", drawn=(run,), confidence=float(SETTLED * left * nearness))))
     return offers
 
 
@@ -118,14 +111,14 @@ def _rejoins(site: Site, dangles: list[Node]) -> list[tuple[Node, Edit]]:
     if not dangles:
         return []
     with site.graph.change(keep=False):
-        knots = lift_hooks_and_crumbs(site, _ends_around(site, dangles))
-        bridges = find_bridges(site, _ends_around(site, dangles))
+        knots = lift_hooks_and_crumbs(site, ends_around(site, dangles))
+        bridges = find_bridges(site, ends_around(site, dangles))
         sure = confidences(site, bridges)
     tree, wanted = shapely.STRtree([knot.shape for knot in knots]), set(dangles)
     rows = np.flatnonzero(sure > 0.02)
     touched: dict[int, list[Knot]] = {}
     for index, knot in tree.query(
-        shapely.linestrings(bridges.paths[rows]), "dwithin", CLEARANCE_STROKES * site.stroke_px
+        to_shapes([bridges.courses[row] for row in rows]), "dwithin", CLEARANCE_STROKES * site.stroke_px
     ).T:
         touched.setdefault(rows[index], []).append(knots[knot])
     offers = []
@@ -134,39 +127,4 @@ def _rejoins(site: Site, dangles: list[Node]) -> list[tuple[Node, Edit]]:
         bridge = bridges.stretch(row, float(sure[row]), is_automatic=False)
         edit = Edit("join", pieces, (bridge,), confidence=bridge.confidence)
         offers += [(node, edit) for node in wanted & edit.nodes()]
-    return offers
-
-
-def _untanglings(site: Site, junctions: list[Node]) -> list[tuple[Node, Edit]]:
-    """Lift out a junction and pair off the ends that this leaves, in each of the likeliest ways."""
-    graph = site.graph
-    nearby = (
-        graph.junctions()
-        if len(junctions) >= MANY_FAULTS
-        else [
-            node
-            for key in graph.ids_near(places_of(junctions), 0)
-            for node in graph.stretches[key].nodes
-            if graph.degree(node) > 2
-            and np.hypot(*(places_of(junctions) - places_of([node])).T).min() < 5 * site.stroke_px
-        ]
-    )
-    with graph.change(keep=False):
-        knots = lift_junctions(site, list(dict.fromkeys(nearby)))
-        bridges = find_bridges(site, _ends_around(site, junctions))
-        sure = confidences(site, bridges)
-    rows_at, wanted = _rows_by_node(bridges, sure), set(junctions)
-    tree = shapely.STRtree([knot.shape for knot in knots])
-    offers = []
-    for index, knot in enumerate(knots):
-        rows = sorted({row for node in knot.degrees for row in rows_at.get(node, [])}, key=lambda row: -sure[row])
-        rows = [
-            row for row in rows if set(tree.query(shapely.linestrings(bridges.paths[row]), "intersects")) <= {index}
-        ]
-        ways = {frozenset(compatible(bridges, [row, *(r for r in rows if sure[r] > LIKELY)])) for row in rows[:3]}
-        edits = [Edit("cut", tuple(knot.pieces), confidence=0.01)]
-        for way in ways:
-            drawn = tuple(bridges.stretch(row, float(sure[row]), is_automatic=False) for row in sorted(way))
-            edits.append(Edit("untangle", tuple(knot.pieces), drawn, confidence=float(sure[list(way)].min())))
-        offers += [(node, edit) for node in wanted & knot.degrees.keys() for edit in edits]
     return offers

@@ -44,14 +44,15 @@ class Site:
         is_inside = self.strokes_to_edge(places_of(ends)) > AT_EDGE_STROKES
         return [node for node in compress(ends, is_inside) if Mark.true_end(graph.position(node)) not in graph.marks]
 
-    def is_blocked(self, paths: Array) -> Array:
-        """Whether each path, all of one vertex count, meets a line anywhere but at its own ends."""
+    def is_blocked(self, paths: list[Array]) -> Array:
+        """Whether each path meets a line anywhere but at its own ends."""
         if not len(paths):
             return np.zeros(0, bool)
-        inner = paths.copy()
-        inner[:, [0, -1]] += (inner[:, [1, -2]] - inner[:, [0, -1]]) * 0.02
-        shapes = np.asarray(shapely.linestrings(inner))
-        nearby = to_shapes([self.graph.stretches[key].points for key in self.graph.ids_near(paths.reshape(-1, 2), 0)])
+        inner, counts = np.concatenate(paths), np.array([len(path) for path in paths])
+        firsts, lasts = np.cumsum(counts) - counts, np.cumsum(counts) - 1
+        inner[[firsts, lasts]] += (inner[[firsts + 1, lasts - 1]] - inner[[firsts, lasts]]) * 0.02
+        shapes = np.asarray(shapely.linestrings(inner, indices=np.repeat(np.arange(len(paths)), counts)))
+        nearby = to_shapes([self.graph.stretches[key].points for key in self.graph.ids_near(inner, 0)])
         is_blocked = ~shapely.is_simple(shapes)
         is_blocked[shapely.STRtree(shapes).query(nearby, "intersects")[1]] = True
         return np.asarray(is_blocked)

@@ -12,7 +12,8 @@ from scipy.spatial import KDTree
 
 from core.relief.heights import Height, Heights
 from core.relief.notices import Notice, NoticeType
-from core.repair.proposals import CONTEXT_STROKES, Proposal, propose
+from core.repair.bridges import CONTEXT_STROKES
+from core.repair.proposals import Proposal, propose
 from core.review.desk import Change, Desk
 from core.review.height_fixes import joins_two_heights, notice_proposals
 from core.topology.errors import FaultType
@@ -73,7 +74,7 @@ class Queue:
 
     def learn(self, heights: Heights) -> None:
         """Heights are slow to work out, so the queue goes by the latest that it was given."""
-        self._heights = {key: height for line, height in heights.of_lines.items() for key in line.ids}
+        self._heights = heights.of_stretches()
         notices = {node_at(notice.point): notice for notice in heights.notices}
         order = sorted(notices, key=lambda node: (notices[node].type == "unlabelled", curve_position(node)))
         self.notices = {node: notices[node] for node in order}

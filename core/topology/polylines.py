@@ -52,6 +52,12 @@ class Measured:
         return self.at(owners, steps * step), owners
 
 
+def evenly_spaced(lines: Sequence[Array], count: int) -> Array:
+    """So many points along each line, from its start to its end."""
+    measured = Measured(lines)
+    return measured.at(np.arange(len(lines))[:, None], measured.lengths[:, None] * np.linspace(0, 1, count))
+
+
 def mean_by(owners: Array, values: Array) -> Array:
     return np.bincount(owners, values) / np.bincount(owners)
 

@@ -58,9 +58,8 @@ class Evidence:
 
     @cached_property
     def half_seen(self) -> Array:
-        """For each cell, the share of pixels that might be a line and are not just the flank of a sure one."""
-        probability = self.prediction.probability
-        return _shares((probability > UNSURE) & (cv2.dilate(probability, np.ones((5, 5), np.uint8)) < SURE))
+        """For each cell, the share of its pixels that are."""
+        return _shares(is_half_seen(self.prediction.probability))
 
     @cached_property
     def _doubt_map(self) -> Array:
@@ -70,6 +69,11 @@ class Evidence:
 
     def _details(self, points: Array) -> Array:
         return values_at(self.prediction.details, points, DETAIL_CELL_PX / self.scale)
+
+
+def is_half_seen(probability: Array) -> Array:
+    """The pixels that might be a line, and are not just the flank of a sure one."""
+    return np.asarray((probability > UNSURE) & (cv2.dilate(probability, np.ones((5, 5), np.uint8)) < SURE))
 
 
 def _shares(flags: Array) -> Array:

@@ -7,25 +7,32 @@ from core.topology.graph import ContourGraph
 from core.topology.parts import Line, Stretch
 from core.tracing.skeleton import pixel_chains, thin
 from core.tracing.smoothing import smooth
-from models.arrays import Array, values_at
+from models.arrays import Array, distances_along, values_at
+from models.prediction import COSINE, DETAIL_CELL_PX, DIRECTION_UNIT, SINE, Prediction
 
-CERTAIN, STRONG, WEAK = 235, 140, 85
-LEAST_RISE = 3
+CERTAIN, STRONG, WEAK = 235, 140, 20
+# How sharply a ridge must fall away to its sides, as a share of its own height; but a high one in a close bundle
+# has no room to fall far.
+LEAST_CURVATURE, AMPLE_CURVATURE = np.float32(0.067), 5
+BLUR_PX = 1.0
+STRIP_PX, STRIP_OVERLAP_PX = 256, 6
 # Lengths in working pixels, where a stroke is two or three wide.
-SPUR_PX = 6
-PINHOLE_PX = 16
+SPUR_PX = 9
+PINHOLE_PX = 24
+SLIT_PX, SLIT_LENGTH_PX = 3, 40
 SPECK_PX = 4
 
 
-def trace_ridges(probability: Array) -> list[Array]:
+def trace_ridges(prediction: Prediction) -> list[Array]:
     """Lines in working pixels.
 
-    1. A ridge is above the weak threshold and rises above its surroundings. That parts neighbours, and
-       leaves a gap where the network only sees a blur.
+    1. A ridge, however faint, falls away on both sides of the contours' direction. That parts neighbours, makes
+       no rung between them, and leaves a gap where the network only sees a blur.
     2. Pinholes close and spurs go. A small ring that stands alone is a hilltop, and stays.
     3. A weak ridge is kept only between strong ones.
     """
-    graph = ContourGraph(map(Stretch, pixel_chains(thin(_ridge_mask(probability)))))
+    probability = prediction.probability
+    graph = ContourGraph(map(Stretch, pixel_chains(thin(_ridge_mask(prediction)))))
     _close_pinholes(graph)
     for _ in range(2):
         _prune_spurs(graph, probability)
@@ -33,18 +40,46 @@ def trace_ridges(probability: Array) -> list[Array]:
     return smooth([chain for chain in chains if len(chain) > 1], probability)
 
 
-def _ridge_mask(probability: Array) -> Array:
-    rise = cv2.subtract(cv2.GaussianBlur(probability, (3, 3), 0.5), cv2.GaussianBlur(probability, (5, 5), 1.2))
-    return np.asarray((probability > WEAK) & (rise >= LEAST_RISE) | (probability > CERTAIN))
+def _ridge_mask(prediction: Prediction) -> Array:
+    """In strips, which stay in the processor's cache."""
+    strips = []
+    for top in range(0, len(prediction.probability), STRIP_PX):
+        start, stop = max(top - STRIP_OVERLAP_PX, 0), top + STRIP_PX + STRIP_OVERLAP_PX
+        probability = prediction.probability[start:stop]
+        curvature = _curvature_across(probability, prediction.details[start // DETAIL_CELL_PX : stop // DETAIL_CELL_PX])
+        is_ridge = (curvature >= np.minimum(LEAST_CURVATURE * probability, AMPLE_CURVATURE)) & (probability > WEAK)
+        strips.append((is_ridge | (probability > CERTAIN))[top - start :][:STRIP_PX])
+    return np.concatenate(strips)
+
+
+def _curvature_across(probability: Array, details: Array) -> Array:
+    """The second derivative at right angles to the contours, positive on a ridge."""
+    cosine, sine = (
+        cv2.resize(details[..., channel], probability.shape[::-1], interpolation=cv2.INTER_NEAREST)
+        / np.float32(DIRECTION_UNIT)
+        - 1
+        for channel in (COSINE, SINE)
+    )
+    blurred = cv2.GaussianBlur(probability.astype(np.float32), (0, 0), BLUR_PX)
+    xx, yy, xy = (cv2.Sobel(blurred, -1, *orders, ksize=1) for orders in ((2, 0), (0, 2), (1, 1)))
+    return np.asarray((cosine * (xx - yy) - xx - yy) / 2 + sine * xy / 4)
 
 
 def _close_pinholes(graph: ContourGraph) -> None:
     for node in graph.junctions():
         for other, parallel in list(graph.network[node].items()) if node in graph.network else ():
             by_length = sorted(parallel, key=lambda key: graph.stretches[key].length_px)
+            other_side = graph.stretches[by_length[0]].points_from(other) if other != node else np.empty((0, 2))
             for stretch_id in by_length if other == node else by_length[1:]:
-                if graph.stretches[stretch_id].length_px < PINHOLE_PX / (1 + (other != node)):
+                if _is_pinhole(np.vstack([graph.stretches[stretch_id].points_from(node), other_side])):
                     graph.remove(stretch_id)
+
+
+def _is_pinhole(outline: Array) -> bool:
+    """Small, or a slit: the two shoulders of one broad ridge."""
+    perimeter_px = distances_along(outline)[-1]
+    area = cv2.contourArea(outline.astype(np.float32))
+    return bool(perimeter_px < PINHOLE_PX or (perimeter_px < SLIT_LENGTH_PX * 2 and area < SLIT_PX * perimeter_px / 2))
 
 
 def _prune_spurs(graph: ContourGraph, probability: Array) -> None:

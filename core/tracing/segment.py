@@ -11,6 +11,7 @@ import numpy as np
 from core.problems import BadFile
 from core.progress import Progress, unreported
 from core.scans.reader import Scan
+from core.tracing.second_look import reconsidered
 from models.arrays import Array
 from models.ink import Ink
 from models.prediction import DETAIL_CELL_PX, DETAIL_CHANNELS, STRIDE_PX, Prediction, Predictor
@@ -73,7 +74,8 @@ def _in_tiles(scan: Scan, predict: Predictor, scale: float, ink: Ink | None, pro
         for done, (batch, following) in enumerate(zip(batches, [*batches[1:], []], strict=True)):
             progress(done / len(batches), "Finding contours")
             images, reading = reading.result(), reader.submit(read, following)
-            for (y, x), prediction in zip(batch, predict(images, ink), strict=True):
+            for (y, x), image, first in zip(batch, images, predict(images, ink), strict=True):
+                prediction = reconsidered(predict, image, ink, first)
                 for target, part, cell in zip(whole, prediction, (1, DETAIL_CELL_PX), strict=True):
                     target[y.kept(0, cell), x.kept(0, cell)] = part[y.kept(y.start, cell), x.kept(x.start, cell)]
     return whole

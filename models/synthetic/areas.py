@@ -31,7 +31,7 @@ def _outlines(field: Array, level: float) -> list[Array]:
 
 def draw_lakes(draft: Draft) -> None:
     dice, heights = draft.dice, draft.terrain.heights
-    if not dice.chance(0.08 if draft.style.is_monochrome else 0.33):
+    if not dice.chance((0.08 if draft.style.is_monochrome else 0.33) * min(draft.style.clutter, 1)):
         return
     if dice.chance(0.3):  # a river with two banks
         ground = np.abs(dice.field(heights.shape, 140) + 0.1 * dice.field(heights.shape, 18))

@@ -79,9 +79,9 @@ def scan_sheet(dice: Dice, sheet: Array, stroke_px: float, is_monochrome: bool) 
     shrink = dice.uniform(1.2, min(2.1, stroke_px / 0.9)) if stroke_px > 1.5 and dice.chance(0.3) else 1
     scan = cv2.resize(sheet, (round(shape[1] / shrink), round(shape[0] / shrink)), interpolation=cv2.INTER_AREA)
     scan = cv2.GaussianBlur(scan, (0, 0), dice.uniform(0.2, 0.45 + 0.25 * stroke_px / shrink))
-    if dice.chance(0.08):  # a photo that is out of focus in parts
+    if dice.chance(0.14):  # a photo that is out of focus in parts
         softness = np.clip(dice.field(scan.shape, 120), 0, 1)[..., None]
-        scan += softness * (cv2.GaussianBlur(scan, (0, 0), dice.uniform(0.5, 1) * stroke_px / shrink) - scan)
+        scan += softness * (cv2.GaussianBlur(scan, (0, 0), dice.uniform(0.5, 1.3) * stroke_px / shrink) - scan)
     if dice.chance(0.2):  # cameras and cheap scanners smear colour, so thin lines turn grey
         grey = cv2.merge([cv2.cvtColor(scan, cv2.COLOR_RGB2GRAY)] * 3)
         scan = grey + cv2.GaussianBlur(scan - grey, (0, 0), dice.uniform(0.8, 2.5)) * dice.uniform(0.6, 1)

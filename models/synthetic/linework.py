@@ -1,9 +1,11 @@
 """Lines that are not contours: grids, roads, streams, gullies and rocks."""
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 from skimage.measure import find_contours
 
 from models.arrays import Array, normals, resample, values_at
+from models.synthetic.areas import CIRCLE
 from models.synthetic.draft import Draft
 from models.synthetic.plate import BLANK, Plate, dashes
 from models.synthetic.terrain import CELL_PX
@@ -28,7 +30,7 @@ def draw_roads(draft: Draft) -> None:
     dice = draft.dice
     for _ in range(draft.count(2.6 if draft.style.has_contours else 7)):
         path = draft.route(dice.log_uniform(150, 1200), dice.pick([0, 0, 0.15, 0.35, 0.7]))
-        sign = dice.pick([_plain, _hairline, _broken, _broken, _double, _double, _double, _crossed, _walled])
+        sign = dice.pick([_plain, _hairline, _broken, _broken, _double, _double, _double, _crossed, _walled, _avenue])
         inks = ("black", "black", "black", "black", "red")
         # A plain line in the contours' own ink is a contour, however straight.
         plate = draft.plates[dice.pick(inks)] if sign in (_plain, _hairline) else draft.plate_for_detail(*inks)
@@ -53,6 +55,40 @@ def draw_lookalikes(draft: Draft) -> None:
             path.append(path[-1] + 5 * heading)
         plate = draft.plates[dice.pick(["black", "black", "water"])]
         dice.pick(signs)(draft, plate, np.array(path))
+
+
+def draw_overprints(draft: Draft, contours: list[Array]) -> None:
+    """Roads, streams and boundaries that fall in with a contour, hide it for a while, and leave it again."""
+    dice = draft.dice
+    if draft.style.is_monochrome or np.ptp(draft.style.inks["relief"]) < 0.2:
+        return
+    for _ in range(draft.count(1.6) if contours else 0):
+        line = dice.pick(contours)
+        start = dice.integers(len(line) - 4)
+        shared = resample(line[start : start + int(dice.log_uniform(6, 45))], 3)
+        if dice.chance(0.4):
+            shared = np.linspace(shared[0], shared[-1], len(shared))
+        arms = [draft.route(dice.log_uniform(60, 400), dice.pick([0, 0.15, 0.35])) for _ in range(2)]
+        before, after = (
+            _leaving(arm, side, dice.normal(0, 0.4)) for arm, side in zip(arms, (shared[::-1], shared), strict=True)
+        )
+        path = gaussian_filter1d(np.vstack([before[::-1], shared, after]), 2, axis=0, mode="nearest")
+        sign = dice.pick([_plain, _plain, _plain, _broken, _dash_dotted, _double, _double, _crossed, _avenue])
+        plate = draft.plates[dice.pick(["black", "black", "black", "water"])]
+        sign(draft, plate, path + dice.normal(0, 0.4 * draft.style.stroke_px, 2))
+
+
+def _leaving(route: Array, line: Array, turn: float) -> Array:
+    """The route, moved and turned to carry on from the line's end."""
+    places, (before, end) = route @ (1, 1j), line[-2:] @ (1, 1j)
+    places = end + (places[1:] - places[0]) * np.exp(1j * (np.angle((end - before) / (places[1] - places[0])) + turn))
+    return np.column_stack([places.real, places.imag])
+
+
+def _avenue(draft: Draft, plate: Plate, path: Array) -> None:
+    radius_px = draft.style.stroke_px * draft.dice.uniform(0.7, 1.3) + 1
+    trees = resample(path, radius_px * draft.dice.uniform(3.5, 7))
+    plate.stroke(trees[:, None] + CIRCLE * radius_px, draft.pen_px() * 0.8)
 
 
 def _plain(draft: Draft, plate: Plate, path: Array) -> None:
@@ -136,6 +172,21 @@ def draw_streams(draft: Draft) -> None:
         draw(draft, plate, course + dice.field((2, len(course)), 2).T * wiggle_px)
 
 
+def draw_gorges(draft: Draft) -> None:
+    """A stream between two toothed banks, at which the contours stop."""
+    dice, stroke_px = draft.dice, draft.style.stroke_px
+    for _ in range(draft.count(0.2)):
+        spine = resample(draft.route(dice.uniform(80, 400), 0.3), stroke_px * dice.uniform(1.8, 3) + 1)
+        across, tooth_px = normals(spine), stroke_px * dice.uniform(1, 2) + 1
+        rims = [spine + side * across * tooth_px * dice.uniform(1.6, 3) for side in (-1, 1)]
+        draft.end_contours_in(np.vstack([rims[0], rims[1][::-1]]))
+        dice.pick([_plain, _braided])(draft, draft.plates["water"], spine)
+        draft.plates["relief"].stroke(rims, stroke_px * 0.8)
+        for rim, inward in zip(rims, (across, -across), strict=True):
+            along = inward[:, ::-1] * (-1, 1) * stroke_px * 0.7
+            draft.plates["relief"].fill(np.stack([rim - along, rim + inward * tooth_px, rim + along], axis=1))
+
+
 def draw_scarps(draft: Draft) -> None:
     """Gullies, embankments and rock: toothed lines, mostly in the contours' own ink."""
     dice, stroke_px = draft.dice, draft.style.stroke_px
@@ -152,8 +203,11 @@ def draw_scarps(draft: Draft) -> None:
         sign = dice.pick(["gully", "bank", "rock", "ravine"])
         taper = np.sin(np.linspace(0.1, 3, len(spine)))[:, None]
         if sign == "ravine":
-            for third in range(1, 4):
-                plate.stroke([spine[len(spine) * (third - 1) // 3 :]], stroke_px * (0.5 + third / 2))
+            fork = draft.route(dice.uniform(20, 70), 0.15)
+            fork = _leaving(fork, spine[::-1][: len(spine) // 2 + 1], dice.normal(0, 0.5))
+            for branch in (spine, fork[::-1]):
+                for third in range(1, 4):
+                    plate.stroke([branch[len(branch) * (third - 1) // 3 :]], stroke_px * (0.5 + third / 2))
         elif sign == "rock":
             feet = np.repeat(spine, 2, axis=0) + dice.normal(0, 2.5, (2 * len(spine), 2))
             reach = np.repeat(across, 2, axis=0) + dice.normal(0, 0.45, feet.shape)

@@ -51,9 +51,11 @@ def draw_sheet(
 
     areas.draw_lakes(draft)
     areas.draw_villages(draft)
+    linework.draw_gorges(draft)
     relief = draw_relief(draft, trace_contours(draft) if style.has_contours else [])
     if not style.has_contours and dice.chance(0.7):
         linework.draw_hachures(draft)
+    linework.draw_overprints(draft, [contour.points for contour in relief.contours])
     for draw in (
         linework.draw_scarps,
         linework.draw_streams,

@@ -61,7 +61,7 @@ def make_terrain(
     else:
         heights = _invent(dice, shape, spacing_px)
     heights = (heights - heights.mean()) / (heights.std() + 1e-6)
-    if dice.chance(0.2):  # a cliff band
+    if dice.chance(0.25):  # a cliff band
         heights += dice.uniform(0.1, 0.4) * np.tanh((heights - dice.normal()) / 0.12)
     if dice.chance(0.15):  # a plain at the foot of the hills
         heights = np.logaddexp(4 * heights, dice.normal(0, 2)) / 4 + 0.06 * heights
@@ -69,6 +69,9 @@ def make_terrain(
     steep = np.quantile(np.hypot(gradient[::3, ::3, 0], gradient[::3, ::3, 1]), 0.8)
     scale = np.float32(1 / (max(steep, 1e-4) * spacing_px))
     heights = heights * scale + dice.uniform(0, 5)
+    if spacing_px > 14 and dice.chance(0.4):  # on gentle ground, the least unevenness makes a contour wander
+        cell = dice.log_uniform(4, 12)
+        heights += dice.field(shape, cell) * min(0.22, cell * dice.uniform(0.3, 0.9) / spacing_px)
     if dice.chance(0.3):
         heights += _knolls(dice, np.hypot(gradient[..., 0], gradient[..., 1]) * scale)
     return Terrain(heights, np.dstack(np.gradient(heights, CELL_PX)[::-1]), valleys)

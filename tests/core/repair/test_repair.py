@@ -1,3 +1,6 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import shapely
@@ -5,11 +8,15 @@ import shapely
 from core.edits.edit import apply_edit
 from core.extraction import extract, load_predictor
 from core.generated import as_scan
+from core.repair.debris import needless_specks
 from core.repair.proposals import propose
 from core.repair.site import Site
 from core.settings import Settings
 from core.topology.errors import Rules
-from models.prediction import SHIPPED_WEIGHTS
+from core.topology.parts import node_at
+from core.tracing.evidence import Evidence
+from models.examples import centreline_mask
+from models.prediction import SHIPPED_WEIGHTS, prediction_of_ridges
 from models.synthetic.sheet import draw_sheet
 from tests.shapes import PAPER, Outline, graph_of, inspector_of, picture_of, ring, site_of, wave
 
@@ -50,6 +57,62 @@ def test_a_rung_between_two_contours_goes():
     graph = take_first_proposals(site_of(graph_of(*lines, [(200, 138), (201, 150)])))
     assert len(graph.lines()) == len(lines)
     assert all(np.ptp(line.points[:, 1]) < 2 for line in graph.lines())
+
+
+def steep_bend(offset_px, left=0, right=400):
+    """Contours that bend too sharply for any simple curve to pass between them."""
+    xs = np.arange(left, right + 1, 2.0)
+    return np.column_stack([xs, 150 + offset_px + 14 * np.sin(xs / 14)])
+
+
+@pytest.mark.parametrize("lost", [1, 2])
+def test_contours_that_merge_on_a_steep_slope_are_pulled_apart_in_their_order(lost):
+    whole = [steep_bend(offset_px) for offset_px in (-14, -7, 0, 7 * lost + 7, 7 * lost + 14)]
+    halves = [steep_bend(7 * rank, *span) for rank in range(1, lost + 1) for span in ((0, 130), (270, 400))]
+    graph = take_first_proposals(site_of(graph_of(*whole, *halves)))
+    assert len(graph.lines()) == 5 + lost and not crossings(graph) and not graph.marks
+    for line in graph.lines():
+        x, y = line.points.T
+        assert np.ptp(x) == 400 and np.ptp(y - 14 * np.sin(x / 14)) < 6
+
+
+def test_an_end_is_offered_the_line_that_strayed_into_its_track():
+    strayed = [(0, 150), (197, 150), (205, 156), (400, 156)]
+    lines = [
+        [(0, 156), (192, 156)],
+        strayed,
+        [(210, 150), (400, 150)],
+        *([(0, y), (400, y)] for y in (138, 144, 162, 168)),
+    ]
+    probability = centreline_mask((304, 400), [np.array(line, float) for line in lines], 2)
+    probability[148:158, 188:214] = probability[148:158, 188:214] // 3 + 50  # the blur in which it lost its way
+    site = Site(graph_of(*lines), Evidence(prediction_of_ridges(probability), 1, 2), shapely.box(0, 0, 400, 300))
+    end = node_at((192, 156))
+    next(offer for offer in propose(site, [end])[end] if offer.edit.action == "untangle").apply(site.graph)
+    graph = take_first_proposals(site)
+    assert len(graph.lines()) == 6 and all(line.points[0, 1] == line.points[-1, 1] for line in graph.lines())
+
+
+def test_an_end_runs_on_to_the_edge_between_its_neighbours():
+    lines = [wave(y, 0, 350 if y == 150 else 400) for y in range(126, 180, 8)]
+    site, end = site_of(graph_of(*lines)), node_at(lines[3][-1])
+    next(offer for offer in propose(site, [end])[end] if offer.edit.action == "extend").apply(site.graph)
+    assert not inspector_of(site.graph, site.edge).faults and not site.loose_ends()
+    assert (
+        max(
+            shapely.MultiLineString([wave(y) for y in range(126, 180, 8)]).distance(shapely.points(s.points)).max()
+            for s in site.graph.stretches.values()
+        )
+        < 2
+    )
+
+
+def test_a_speck_that_is_the_only_sign_of_a_contour_stays():
+    lines = [[(0, y), (400, y)] for y in (130, 140, 160, 170)]
+    alone, near_an_end = (graph_of(*lines, [(196, 150), (204, 150)], *more) for more in ([], [[(0, 150), (170, 150)]]))
+    sure_of_nothing = {"debris": SimpleNamespace(confidence=lambda features: np.zeros(len(features)))}
+    sites = [replace(site_of(graph), judges=sure_of_nothing) for graph in (alone, near_an_end)]
+    assert [len(needless_specks(site)) for site in sites] == [0, 1]
 
 
 def test_a_fold_through_a_slope_is_bridged_and_a_hilltop_stays():

@@ -6,10 +6,15 @@ import shapely
 from core.topology.graph import ContourGraph
 from core.topology.parts import Stretch
 from core.tracing.paper import trace_as_paper
-from core.tracing.ridges import trace_ridges
+from core.tracing.ridges import trace_ridges as trace_prediction
 from core.tracing.skeleton import pixel_chains
 from models.examples import centreline_mask
+from models.prediction import COSINE, DIRECTION_UNIT, SINE, prediction_of_ridges
 from tests.shapes import pixels, ring, wave
+
+
+def trace_ridges(probability):
+    return trace_prediction(prediction_of_ridges(probability))
 
 
 def traced(lines, width_px=2):
@@ -58,6 +63,22 @@ def test_a_weak_ridge_is_followed_only_between_strong_ones():
     probability[70:] *= 0.45
     (line,) = trace_ridges(probability.astype(np.uint8))
     assert np.ptp(line[:, 0]) > 350
+
+
+def test_a_very_faint_ridge_closes_a_gap_and_a_blur_does_not():
+    faint = traced([[(20, 50), (380, 50)]]).astype(float)
+    blurred = faint.copy()
+    faint[:, 180:220] *= 0.15
+    blurred[30:70, 180:220] = 90
+    assert [len(trace_ridges(probability.astype(np.uint8))) for probability in (faint, blurred)] == [1, 2]
+
+
+def test_a_smear_across_the_flow_makes_no_rung():
+    probability = traced([[(20, 50), (380, 50)], [(20, 62), (380, 62)]])
+    probability[50:62, 199:202] = probability[50:62, 199:202].clip(min=170)
+    prediction = prediction_of_ridges(probability)
+    prediction.details[..., [COSINE, SINE]] = 2 * DIRECTION_UNIT, DIRECTION_UNIT
+    assert len(trace_prediction(prediction)) == 2
 
 
 def test_close_neighbours_are_not_welded():

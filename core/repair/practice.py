@@ -1,0 +1,125 @@
+"""Generated sheets on which the repair judges learn, with the right answers."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from core.edits.edit import Edit, apply_edit
+from core.extraction import Extraction, extract, load_predictor
+from core.generated import as_scan, truth_of
+from core.problems import Refused
+from core.repair.bridges import Bridges, compatible, find_bridges
+from core.repair.debris import debris_features
+from core.repair.loosening import lift_hooks_and_crumbs, lift_junctions, lift_strays
+from core.repair.oracle import Oracle
+from core.repair.site import Site
+from core.settings import Settings
+from core.topology.graph import ContourGraph
+from core.topology.parts import Stretch
+from core.topology.polylines import Measured
+from core.tracing.evidence import evidence_of_lines
+from models.arrays import Array, unit
+from models.synthetic.accidents import draw_ordinary_sheet
+from models.synthetic.chance import Dice
+from models.synthetic.sheet import Materials, draw_sheet
+
+SHEET_PX = (624, 944)
+# The others are ordinary. The judges must know a crowded sheet when they see one.
+CROWDED_EVERY = 4
+# Imported lines come with no network's opinion, and the judges must serve them too.
+WITHOUT_NETWORK_EVERY = 5
+MOST_RUNGS = 40
+
+
+@dataclass
+class Case:
+    """One sheet at one stage of its repair, with the right answers."""
+
+    site: Site
+    bridges: Bridges
+    is_right: Array
+    is_true_stop: Array
+    line_features: Array
+    is_debris: Array
+
+
+def is_crowded(seed: int) -> bool:
+    return seed % CROWDED_EVERY == 0
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where the sheets come from, in a form that workers can be sent."""
+
+    terrain: Path | None
+    fonts: tuple[Path, ...]
+    weights: Path
+
+    def traced(self, seed: int) -> tuple[Extraction, ContourGraph]:
+        sheet = (draw_sheet if is_crowded(seed) else draw_ordinary_sheet)(
+            seed, SHEET_PX, _materials(self.terrain, self.fonts)
+        )
+        settings = Settings(repair=False, neatline=list(shapely.box(0, 0, *SHEET_PX[::-1]).exterior.coords))
+        with as_scan(sheet.image) as scan:
+            return extract(scan, load_predictor(self.weights, "auto"), settings), truth_of(sheet)
+
+    def cases(self, seed: int) -> list[Case]:
+        raw, truth = self.traced(seed)
+        if not truth.stretches or raw.evidence is None:
+            return []
+        oracle, dice, sites = Oracle(truth, raw.stroke_px), Dice(seed), [Site(raw.graph, raw.evidence, raw.edge, {})]
+        if seed % WITHOUT_NETWORK_EVERY == 0 and raw.graph.stretches:
+            sites.append(_as_imported(sites[0], dice))
+        return [case for site in sites for case in _stages(site, oracle, dice)]
+
+
+def true_stops(oracle: Oracle, bridges: Bridges, is_right: Array) -> Array:
+    return oracle.true_stops(bridges.ends, np.isin(np.arange(len(bridges.ends.nodes)), bridges.pairs[is_right == 1]))
+
+
+_materials = cache(Materials.from_folders)
+
+
+def _as_imported(traced: Site, dice: Dice) -> Site:
+    """The same lines with no network's opinion, and with the rungs and spurs that other tracers leave."""
+    graph, stroke_px = ContourGraph(traced.graph.stretches.values()), traced.stroke_px
+    points = Measured([line.points for line in graph.lines()]).every(5 * stroke_px)[0]
+    lines = shapely.MultiLineString([stretch.shape for stretch in graph.stretches.values()])
+    for start in dice.permutation(points)[: dice.integers(MOST_RUNGS)]:
+        heading = unit(traced.evidence.flow(start)[::-1] * dice.pick([(-1, 1), (1, -1)]) + dice.normal(0, 0.3, 2))
+        spur = start + np.outer([0.2, dice.uniform(2, 12) * stroke_px], heading)
+        met = shapely.get_coordinates(lines.intersection(shapely.linestrings(spur)))
+        stop = min(met, key=lambda point: np.hypot(*(point - start)), default=spur[1])
+        with suppress(Refused):
+            apply_edit(graph, Edit("draw", drawn=(Stretch(np.stack([start, stop])),)))
+    return Site(graph, evidence_of_lines(graph, SHEET_PX, stroke_px), traced.edge, {})
+
+
+def _stages(site: Site, oracle: Oracle, dice: Dice) -> Iterator[Case]:
+    """Walk through a repair as `repair` does, with the oracle taking the easier decisions."""
+    graph = site.graph
+    lift_junctions(site, graph.junctions())
+    for lift in (None, None, lift_hooks_and_crumbs, lift_strays):
+        if lift:
+            lift(site, site.loose_ends())
+        bridges, lines = find_bridges(site, site.loose_ends()), graph.lines()
+        is_right, is_debris = oracle.right_bridges(bridges), oracle.false_lines(lines)
+        yield Case(
+            # The lines and rasters would fill the memory, and nothing reads them again.
+            replace(site, graph=ContourGraph(), evidence=replace(site.evidence, prediction=None)),  # type: ignore[arg-type]
+            replace(bridges, courses=[]),
+            is_right,
+            true_stops(oracle, bridges, is_right),
+            debris_features(site, lines),
+            is_debris,
+        )
+        gaps = np.hypot(*(bridges.paths[:, 0] - bridges.paths[:, -1]).T) / site.stroke_px
+        is_easy = (is_right == 1) & (dice.random(len(gaps)) < 1 - gaps / 25) & (dice.random(len(gaps)) < 0.8)
+        order = np.argsort(gaps)
+        for row in compatible(bridges, order[is_easy[order]]):
+            graph.add(bridges.stretch(row, 1, is_automatic=True))
