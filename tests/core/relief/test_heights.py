@@ -53,6 +53,13 @@ def test_a_misread_number_is_outvoted():
     assert by_row(solved(slope(), numbers=[*labels(), label(160, 30)]))[160] == 80
 
 
+@pytest.mark.parametrize("tick_y", [220, 240, 260])
+def test_a_false_tick_and_the_tips_of_distant_lines_turn_no_slope_round(tick_y):
+    ragged = ContourGraph(Stretch(level(y, 0, 600 + 0.6 * abs(y - 240) ** 1.3)) for y in YS)
+    found = by_row(solved(ragged, numbers=labels()[:3], ticks=[((300, tick_y), (0, 1))]))
+    assert len(found) >= 10 and found == {y: y / 2 for y in found}
+
+
 def test_one_number_settles_nothing():
     heights = solved(slope(), numbers=[label(100, 50)])
     assert not heights.of_lines
