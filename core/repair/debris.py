@@ -59,6 +59,8 @@ def needless_specks(site: Site) -> dict[Line, float]:
     """With the confidence that each is no contour. One that may be the only sign of a missed contour stays."""
     graph, least_px = site.graph, SPECK_STROKES * site.stroke_px
     specks = [line for line in graph.lines() if line.length_px < least_px and 1 in map(graph.degree, line.nodes)]
+    if not specks:
+        return {}
     queued = [node for node in site.loose_ends() if graph.line_ending_at(node).length_px >= least_px]
     others_px = KDTree(places_of(queued)).query(places_of([line.nodes[0] for line in specks]))[0]
     sure = debris_confidences(site, specks)

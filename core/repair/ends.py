@@ -32,11 +32,15 @@ class Ends:
         return self.tails[:, 0]
 
 
+def measured_tails(site: Site, nodes: list[Node]) -> Measured:
+    # No tail is longer than this many vertices, and whole lines would be slow to measure.
+    return Measured([site.graph.line_ending_at(node).points_from(node)[:40] for node in nodes])
+
+
 def describe_ends(site: Site, nodes: list[Node]) -> Ends:
     graph, evidence = site.graph, site.evidence
     lines = [graph.line_ending_at(node) for node in nodes]
-    # No tail is longer than this many vertices, and whole lines would be slow to measure.
-    measured = Measured([line.points_from(node)[:40] for line, node in zip(lines, nodes, strict=True)])
+    measured = measured_tails(site, nodes)
     tails = measured.at(np.arange(len(nodes))[:, None], TAIL_STROKES * site.stroke_px)
     tails[:, 0] = points = graph.positions(nodes)
     near, far = unit(points - tails[:, NEAR]), unit(tails[:, NEAR - 1] - tails[:, FAR])

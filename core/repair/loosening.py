@@ -8,6 +8,7 @@ import shapely
 from scipy.spatial import KDTree
 
 from core.edits.edit import put_node
+from core.repair.ends import measured_tails
 from core.repair.site import Site
 from core.topology.parts import Node, Stretch, node_at, places_of
 from core.topology.polylines import Measured, components
@@ -79,8 +80,7 @@ def lift_strays(site: Site, ends: list[Node]) -> list[Knot]:
 
 
 def _tails(site: Site, ends: list[Node], strokes: Array) -> Array:
-    measured = Measured([site.graph.line_ending_at(node).points_from(node)[:40] for node in ends])
-    return measured.at(np.arange(len(ends))[:, None], strokes * site.stroke_px)
+    return measured_tails(site, ends).at(np.arange(len(ends))[:, None], strokes * site.stroke_px)
 
 
 def _hook_strokes(site: Site, ends: list[Node]) -> Array:
