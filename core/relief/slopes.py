@@ -22,6 +22,7 @@ FOLD_WINDOW, SURE_FOLD_SAMPLES = 11, 50
 # A logistic fit on generated terrain: a constant, then the weights of the features in `Facings.of`.
 STEP_WEIGHTS = np.array([0.44, 1.16, -0.6, 1.51, 1.04])
 SUREST_STEP = 0.997
+GLIMPSE_BREAK_CHANCE, GLIMPSE_SHARE = 0.2, 0.15
 
 
 @dataclass
@@ -144,3 +145,12 @@ class Facings:
     def step_chances(self) -> Array:
         """That the two differ by an interval, and do not face each other over a ridge or a valley."""
         return np.minimum(expit(self.features @ STEP_WEIGHTS), SUREST_STEP)
+
+    @property
+    def is_glimpse(self) -> Array:
+        """Flimsy, or slight beside what both sides mainly face: so distant lines see each other past loose ends."""
+        sides = 2 * self.lines + self.sides
+        heaviest = np.zeros(sides.max(initial=0) + 1)
+        np.maximum.at(heaviest, sides, self.weights[:, None])
+        is_slight = self.weights < GLIMPSE_SHARE * heaviest[sides].min(axis=1)
+        return np.asarray(is_slight | (self.break_chances >= GLIMPSE_BREAK_CHANCE))

@@ -16,8 +16,6 @@ MOST_INTERVALS_TRIED = 8
 # Below this probability a height, or an interval, stays unknown.
 SURE = 0.97
 ROUNDS = 3
-# Along the edge of a sheet, the tips of distant lines glimpse each other. Heard, they would outvote the tree.
-FLIMSY = 0.2
 
 
 @dataclass
@@ -38,7 +36,7 @@ def spread(slopes: Slopes, votes: Votes, interval: float | None) -> Spread:
     tree = LevelTree(len(votes.is_index), Facings.of(slopes))
     ladder, period, is_settled = _best_ladder(tree, votes, interval)
     scores, facings = votes.scores(ladder, period), tree.facings
-    is_unheard = ~np.isin(np.arange(len(facings.lines)), tree.rows) & (facings.break_chances < FLIMSY)
+    is_unheard = ~np.isin(np.arange(len(facings.lines)), tree.rows) & ~facings.is_glimpse
     for _ in range(ROUNDS):
         chances, states = tree.infer(scores)
         is_sure = (chances.max(axis=(1, 2)) >= SURE)[facings.lines]

@@ -54,8 +54,9 @@ def test_a_misread_number_is_outvoted():
 
 
 @pytest.mark.parametrize("tick_y", [220, 240, 260])
-def test_a_false_tick_and_the_tips_of_distant_lines_turn_no_slope_round(tick_y):
-    ragged = ContourGraph(Stretch(level(y, 0, 600 + 0.6 * abs(y - 240) ** 1.3)) for y in YS)
+@pytest.mark.parametrize(("shortest_y", "raggedness"), [(240, 1.3), (240, 1.5), (200, 1.5)])
+def test_a_false_tick_and_the_tips_of_distant_lines_turn_no_slope_round(tick_y, shortest_y, raggedness):
+    ragged = ContourGraph(Stretch(level(y, 0, 600 + 0.6 * abs(y - shortest_y) ** raggedness)) for y in YS)
     found = by_row(solved(ragged, numbers=labels()[:3], ticks=[((300, tick_y), (0, 1))]))
     assert len(found) >= 10 and found == {y: y / 2 for y in found}
 
