@@ -22,7 +22,7 @@ from core.repair.paths import PATH_POINTS
 from core.review.desk import Desk, Step
 from core.review.queue import Card, Filter, Queue
 from core.topology.graph import ContourGraph
-from core.topology.parts import Node
+from core.topology.parts import Node, places_of
 from core.topology.polylines import Measured, evenly_spaced
 from models.arrays import Array, distances_along, points_along, resample, true_runs
 
@@ -40,11 +40,17 @@ class SimulatedOperator:
 
     def work(self, most_edits: int = 100_000) -> Counter[str]:
         """Take the first right proposal, or else fix the error by hand. One that will not go is skipped."""
-        start, seen = None, set[Node]()
+        start, seen, tried = None, set[Node](), list[Node]()
         while self.tally["edits"] < most_edits and (cards := self.queue.cards(start, Filter(), 1, seen)):
             card, start = cards[0], cards[0].fault
             seen.add(card.fault)
             rank = next((rank for rank, offer in enumerate(card.proposals) if self._is_right(card, offer.edit)), None)
+            if rank is None:
+                # Where a contour is traced twice, each drawing by hand only moves the end a little, without end.
+                away_px = np.hypot(*(places_of(tried) - self.desk.graph.position(card.fault)).T)
+                tried.append(card.fault)
+                if (away_px < self.desk.frame.stroke_px).any():
+                    continue
             self.tally.update(errors=1, first=rank == 0, offered=rank is not None)
             self.tally["actions"] += ACTIONS_BY_HAND if rank is None else 1
             with suppress(Refused):

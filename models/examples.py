@@ -8,6 +8,7 @@ import numpy as np
 
 from models.arrays import KINDS, Array, Kind, unit
 from models.ink import Ink, ink_samples, typical_ink
+from models.prediction import SIGN_CHANNELS
 from models.synthetic.plate import Plate, rectangle
 from models.synthetic.sheet import SyntheticSheet
 
@@ -16,6 +17,7 @@ CENTRELINE_PX = 5 / 3
 UNKNOWN = 255
 # Closer than this, even the centrelines run together. Until then, a band's width tells how many lines it holds.
 MERGED_SPACING_PX = 2.5
+STOP_STROKES = 7
 
 
 @dataclass
@@ -51,7 +53,7 @@ def example_from_lines(
     ink = None
     if len(on_lines) > 50:
         ink = typical_ink(*ink_samples(image, on_lines[:: len(on_lines) // 1000 + 1]))
-    signs = np.full((*cells, 2), UNKNOWN, np.uint8)
+    signs = np.full((*cells, SIGN_CHANNELS), UNKNOWN, np.uint8)
     return Example(image, ink, centreline, trust, kind, np.zeros((*cells, 2), np.int8), signs)
 
 
@@ -70,8 +72,18 @@ def example_from_sheet(sheet: SyntheticSheet) -> Example:
     near_lines = cv2.dilate((example.kind != UNKNOWN).astype(np.uint8), np.ones((7, 7), np.uint8))
     example.direction = (doubled * 127 * near_lines[..., None]).astype(np.int8)
 
-    numbers, ticks = Plate(shape_px), Plate(shape_px)
+    numbers, ticks, stops = (Plate(shape_px) for _ in range(SIGN_CHANNELS))
     numbers.fill(rectangle(*box) for box, _ in sheet.relief.numbers)
     ticks.stroke([np.stack([tick.mean(axis=0), tick[1]]) for tick in sheet.relief.ticks], 3.5)
-    example.signs = np.dstack([plate.coverage()[::2, ::2] > 0.4 for plate in (numbers, ticks)]).astype(np.uint8)
+    stops.cover(sheet.no_contours)
+    stops.dots(_true_ends(sheet), STOP_STROKES * style.stroke_px)
+    signs = [plate.coverage()[::2, ::2] > 0.4 for plate in (numbers, ticks, stops)]
+    example.signs = np.dstack(signs).astype(np.uint8)
     return example
+
+
+def _true_ends(sheet: SyntheticSheet) -> Array:
+    """Neither where a ring closes, nor where a contour leaves the picture."""
+    tips = np.reshape([contour.points[[0, -1]] for contour in sheet.relief.contours], (-1, 2, 2))
+    ends = tips[(tips[:, 0] != tips[:, 1]).any(axis=1)].reshape(-1, 2)
+    return ends[(np.minimum(ends, sheet.image.shape[1::-1] - ends) > 3).all(axis=1)]

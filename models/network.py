@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from models.arrays import KINDS
 from models.ink import INPUT_CHANNELS
-from models.prediction import DETAIL_CELL_PX
+from models.prediction import DETAIL_CELL_PX, SIGN_CHANNELS
 
 
 class Outputs(NamedTuple):
@@ -17,7 +17,7 @@ class Outputs(NamedTuple):
     centreline: Tensor
     kind: Tensor
     direction: Tensor  # cosine and sine of twice the contours' angle
-    signs: Tensor  # printed numbers, slope ticks
+    signs: Tensor  # printed numbers, slope ticks, places where contours stop
 
 
 class Residual(nn.Module):
@@ -55,7 +55,7 @@ class ContourNet(nn.Module):
                 nn.Sequential(Residual(32), Residual(32)),
             ]
         )
-        self.output_sizes = [DETAIL_CELL_PX**2, len(KINDS), 2, 2]
+        self.output_sizes = [DETAIL_CELL_PX**2, len(KINDS), 2, SIGN_CHANNELS]
         self.head = nn.Conv2d(32, sum(self.output_sizes), 1)
 
     def forward(self, features: Tensor) -> Outputs:

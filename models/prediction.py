@@ -17,8 +17,8 @@ STRIDE_PX = 16
 # Every output but the centreline has cells of this size.
 DETAIL_CELL_PX = 2
 # The channels of `details`.
-KIND, COSINE, SINE, NUMBER, TICK = range(5)
-DETAIL_CHANNELS = 5
+KIND, COSINE, SINE, NUMBER, TICK, STOP = range(6)
+SIGN_CHANNELS, DETAIL_CHANNELS = 3, 6
 # A direction of -1 to 1 is stored as 0 to twice this. Finer steps would only compress worse.
 DIRECTION_UNIT = 24
 

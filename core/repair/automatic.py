@@ -87,7 +87,7 @@ def _put_back(site: Site, knots: list[Knot]) -> list[Stretch]:
 def _settle_ends(site: Site) -> list[Edit]:
     bridges = find_bridges(site, site.loose_ends())
     ends, sure = bridges.ends, true_end_confidences(site, bridges, confidences(site, bridges))
-    paths = paths_to_edge(site, ends, RUN_OUT_STROKES)
+    paths = paths_to_edge(site, ends.points, ends.headings, RUN_OUT_STROKES)
     crossed = {first for first, second in crossing_pairs(list(paths.values())) if first != second}
     for index, path in enumerate(paths.values()):
         if index not in crossed:

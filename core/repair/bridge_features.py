@@ -104,6 +104,8 @@ def bridge_features(
             (beside_a == ends.lines[b, None]).sum(axis=1) + (beside_b == ends.lines[a, None]).sum(axis=1),
             np.sort(np.abs(np.log(away_a / away_b)), axis=1),
             _bundle_features(ends.neighbours, a, b),
+            _bundle_features(ends.neighbours_behind, a, b),
+            np.log(np.sort(evidence.at_stop(inner), axis=1)[:, [0, 5, 10]] + FAINT),
         ]
     )
 

@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from core.repair.alongside import courses_alongside
 from core.repair.bridge_features import bridge_features
+from core.repair.company import company_features
 from core.repair.ends import Ends, describe_ends
 from core.repair.paths import PATH_POINTS, bridge_paths, drift
 from core.repair.site import Site, crossing_pairs
@@ -23,7 +24,6 @@ CONTEXT_STROKES = 1.1 * REACH_STROKES
 MANY_FAULTS = 64
 HAIRPIN_STROKES = 25
 NEAREST_ENDS, CANDIDATES_PER_END = 28, 5
-HOPELESS_LOGIT = -12.0
 
 
 @dataclass
@@ -71,25 +71,14 @@ def find_bridges(site: Site, nodes: list[Node]) -> Bridges:
 
 
 def confidences(site: Site, bridges: Bridges) -> Array:
-    return np.asarray(expit(site.judges["match"].logits(with_rivals(site, bridges)).mean(axis=1)))
+    return np.asarray(expit(site.judges["match"].logits(with_company(site, bridges)).mean(axis=1)))
 
 
-def with_rivals(site: Site, bridges: Bridges) -> Array:
-    """Add to each bridge's features how it fares against the others that want its ends.
-
-    Belief propagation spreads this along a bundle, so that the ends of a slanting cut pair off in order.
-    """
-    logits = site.judges["bridge"].logits(bridges.features).mean(axis=1).clip(HOPELESS_LOGIT, -HOPELESS_LOGIT)
-    pairs, odds = bridges.pairs, np.exp(logits.astype(float))[:, None]
-    offers = np.hstack([odds, odds])
-    rivalries = []
-    for _ in range(8):
-        rivals = np.bincount(pairs.ravel(), offers.ravel(), len(bridges.ends.nodes))[pairs] - offers
-        rivalries.append(np.log(np.maximum(rivals, 0) + 0.01))
-        offers = odds / (1 + np.maximum(rivals[:, ::-1], 0))
-    own = np.column_stack([logits, logits])
-    first, last = rivalries[0], rivalries[-1]
-    return np.dstack([bridges.features, own, first, first[:, ::-1], last, last[:, ::-1]])
+def with_company(site: Site, bridges: Bridges) -> Array:
+    """Add to each bridge's features how it fits with the other bridges."""
+    logits = site.judges["bridge"].logits(bridges.features).mean(axis=1)
+    company = company_features(bridges.ends, bridges.pairs, bridges.paths, logits, site.stroke_px)
+    return np.dstack([bridges.features, company])
 
 
 def compatible(bridges: Bridges, rows: Array | list[int]) -> list[int]:

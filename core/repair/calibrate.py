@@ -16,7 +16,7 @@ import numpy as np
 import typer
 
 from core.repair.automatic import repair
-from core.repair.bridges import confidences, find_bridges, with_rivals
+from core.repair.bridges import confidences, find_bridges, with_company
 from core.repair.ends import describe_ends
 from core.repair.oracle import Oracle
 from core.repair.paths import PATH_POINTS
@@ -30,9 +30,11 @@ from models.judge import SHIPPED_JUDGES, Judge, save_judges
 from models.judge_training import LEAST_AUTOMATIC_CONFIDENCE, automatic_threshold, fit_judge
 from models.prediction import SHIPPED_WEIGHTS
 
+ACTING_ALONE = ("match", "true_end")
+
 
 def calibrate(
-    sheets: int = 800,
+    sheets: int = 760,
     held_out: int = 440,
     terrain: Annotated[Path | None, typer.Option(help="A folder of GeoTIFF elevation models.")] = None,
     fonts: Annotated[list[Path] | None, typer.Option(help="A folder of fonts; repeatable.")] = None,
@@ -47,16 +49,18 @@ def calibrate(
         cases = [replace(case, site=replace(case.site, judges=judges)) for case in found]
         # Each judge reads the verdicts of those before it.
         for name in ("bridge", "match", "true_end", "debris"):
-            judges[name] = fit_judge(*_table(name, cases)).acting_from(LEAST_AUTOMATIC_CONFIDENCE)
+            judges[name] = fit_judge(*_table(name, cases))
+        judges |= {name: judges[name].acting_from(LEAST_AUTOMATIC_CONFIDENCE) for name in ACTING_ALONE}
         # Fixes compete and build on each other, so they are judged as a whole repair makes them.
         seeds = range(sheets, sheets + held_out)
         made = list(pool.map(partial(_fixes_made, source, judges), seeds, chunksize=10))
-    for name in ("match", "true_end"):
+    for name in ACTING_ALONE:
         ordinary, crowded = (
             np.vstack([fixes[name] for seed, fixes in zip(seeds, made, strict=True) if is_crowded(seed) == wanted])
             for wanted in (False, True)
         )
-        threshold = automatic_threshold(ordinary[:, 0], ordinary[:, 1] == 1)
+        together = np.vstack([ordinary, crowded])
+        threshold = max(automatic_threshold(fixes[:, 0], fixes[:, 1] == 1) for fixes in (ordinary, together))
         judges[name] = judges[name].acting_from(threshold)
         for title, fixes in (("ordinary", ordinary), ("crowded", crowded)):
             applied = fixes[fixes[:, 0] >= threshold, 1]
@@ -68,7 +72,7 @@ def _fixes_made(source: Source, judges: dict[str, Judge], seed: int) -> dict[str
     """For each judge, the confidence of every fix that it makes in a repair, and whether that is right."""
     raw, truth = source.traced(seed)
     if not truth.stretches or raw.evidence is None:
-        return dict.fromkeys(judges, np.empty((0, 2)))
+        return dict.fromkeys(ACTING_ALONE, np.empty((0, 2)))
     site, oracle = Site(raw.graph, raw.evidence, raw.edge, judges), Oracle(truth, raw.stroke_px)
     marks = [edit for edit in repair(site) if edit.marked]
     bridges = find_bridges(site, site.loose_ends())
@@ -99,7 +103,7 @@ def _table(name: str, cases: list[Case]) -> tuple[Array, Array]:
         elif name == "true_end":
             rows.append((true_end_features(case.bridges, confidences(case.site, case.bridges)), case.is_true_stop))
         else:
-            features = case.bridges.features if name == "bridge" else with_rivals(case.site, case.bridges)
+            features = case.bridges.features if name == "bridge" else with_company(case.site, case.bridges)
             rows += [(features[:, side], case.is_right) for side in (0, 1)]
     features, answers = (np.concatenate([row[column] for row in rows]) for column in (0, 1))
     return features[~np.isnan(answers)], answers[~np.isnan(answers)] == 1

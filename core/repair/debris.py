@@ -41,6 +41,7 @@ def debris_features(site: Site, lines: list[Line]) -> Array:
             evidence.in_number(points).mean(axis=1),
             np.log(evidence.doubt(points[:, SAMPLES // 2]) + 0.01),
             dot(tangents[:, 1:], tangents[:, :-1]).mean(axis=1),
+            np.log(np.sort(evidence.at_stop(points), axis=1)[:, [2, 12, 23]] + 0.01),
             evidence.on_tick(points).mean(axis=1),
             np.eye(len(KINDS))[evidence.kind(points)].mean(axis=1)[:, 1:],
             np.log(np.sort(beside.strokes_away[..., 0], axis=1)).reshape(count, 3, 2).mean(axis=1),

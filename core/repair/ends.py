@@ -25,6 +25,7 @@ class Ends:
     tails: Array  # points back along the line, at TAIL_STROKES
     headings: Array  # out of the line
     neighbours: Neighbours
+    neighbours_behind: Neighbours  # further back, where a raggedly cut bundle is still whole
     features: Array
 
     @property
@@ -48,7 +49,14 @@ def describe_ends(site: Site, nodes: list[Node]) -> Ends:
     headings = unit(near + 0.7 * flow * dot(flow, near)[:, None])
 
     behind = unit(tails[:, 1] - tails[:, NEAR + 1]) + 0.2 * near
-    neighbours = find_neighbours(site, tails[:, NEAR - 1], unit(behind))
+    looks = find_neighbours(
+        site,
+        np.vstack([tails[:, NEAR - 1], tails[:, FAR]]),
+        unit(np.vstack([behind, far + tails[:, FAR - 1] - tails[:, FAR + 1]])),
+    )
+    neighbours, neighbours_behind = (
+        Neighbours(*half) for half in zip(*(np.split(each, 2) for each in looks), strict=True)
+    )
     ahead = points[:, None] + headings[:, None] * AHEAD_STROKES[:, None] * site.stroke_px
     strength, kinds = evidence.probability(tails), np.array([KINDS.index(line.kind) for line in lines], int)
     crowd = KDTree(points).query_ball_point(points, CROWD_STROKES * site.stroke_px, return_length=True)
@@ -69,6 +77,7 @@ def describe_ends(site: Site, nodes: list[Node]) -> Ends:
             np.hypot(*(tails[:, 0] - tails[:, FAR]).T) / site.stroke_px,
             evidence.in_number(ahead).max(axis=1),
             evidence.in_number(tails[:, :MIDDLE]).mean(axis=1),
+            np.log(evidence.at_stop(np.hstack([tails[:, [0, NEAR]], ahead[:, 1:]])) + 0.01),
             np.eye(len(KINDS))[kinds, 1:],
             (evidence.kind(tails) == KINDS.index("intermediate")).mean(axis=1),
             np.log(np.sort(neighbours.strokes_away[..., 0], axis=1)),
@@ -80,4 +89,4 @@ def describe_ends(site: Site, nodes: list[Node]) -> Ends:
         ]
     )
     keys = np.array([line_key(site, line.ids[0]) for line in lines], int)
-    return Ends(nodes, keys, kinds, tails, headings, neighbours, features)
+    return Ends(nodes, keys, kinds, tails, headings, neighbours, neighbours_behind, features)

@@ -20,7 +20,7 @@ from core.repair.oracle import Oracle
 from core.repair.site import Site
 from core.settings import Settings
 from core.topology.graph import ContourGraph
-from core.topology.parts import Stretch
+from core.topology.parts import Line, Stretch
 from core.topology.polylines import Measured
 from core.tracing.evidence import evidence_of_lines
 from models.arrays import Array, unit
@@ -34,6 +34,7 @@ CROWDED_EVERY = 4
 # Imported lines come with no network's opinion, and the judges must serve them too.
 WITHOUT_NETWORK_EVERY = 5
 MOST_RUNGS = 40
+SCRAP_STROKES = 30
 
 
 @dataclass
@@ -85,6 +86,12 @@ def true_stops(oracle: Oracle, bridges: Bridges, is_right: Array) -> Array:
 _materials = cache(Materials.from_folders)
 
 
+def _needless(oracle: Oracle, lines: list[Line]) -> Array:
+    """A scrap that lies only partly on a contour is better deleted, and its place bridged."""
+    is_false, lengths_px = oracle.false_lines(lines), np.array([line.length_px for line in lines])
+    return np.where(np.isnan(is_false) & (lengths_px < SCRAP_STROKES * oracle.stroke_px), 1, is_false)
+
+
 def _as_imported(traced: Site, dice: Dice) -> Site:
     """The same lines with no network's opinion, and with the rungs and spurs that other tracers leave."""
     graph, stroke_px = ContourGraph(traced.graph.stretches.values()), traced.stroke_px
@@ -108,7 +115,7 @@ def _stages(site: Site, oracle: Oracle, dice: Dice) -> Iterator[Case]:
         if lift:
             lift(site, site.loose_ends())
         bridges, lines = find_bridges(site, site.loose_ends()), graph.lines()
-        is_right, is_debris = oracle.right_bridges(bridges), oracle.false_lines(lines)
+        is_right, is_debris = oracle.right_bridges(bridges), _needless(oracle, lines)
         yield Case(
             # The lines and rasters would fill the memory, and nothing reads them again.
             replace(site, graph=ContourGraph(), evidence=replace(site.evidence, prediction=None)),  # type: ignore[arg-type]

@@ -89,7 +89,9 @@ def _end_fixes(site: Site, dangles: list[Node]) -> list[tuple[Node, Edit]]:
     bridges = find_bridges(site, list(dict.fromkeys(dangles + ends_around(site, dangles))))
     sure = confidences(site, bridges)
     is_true, rows_at = true_end_confidences(site, bridges, sure), bridges.rows_by_node(sure)
-    to_edge = paths_to_edge(site, bridges.ends, RUN_OUT_STROKES)
+    to_edge = paths_to_edge(
+        site, bridges.ends.points[: len(dangles)], bridges.ends.headings[: len(dangles)], RUN_OUT_STROKES
+    )
     offers = []
     for index, node in enumerate(dangles):
         mark = Mark.true_end(bridges.ends.points[index])

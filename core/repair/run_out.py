@@ -5,7 +5,6 @@ from itertools import compress
 import numpy as np
 import shapely
 
-from core.repair.ends import Ends
 from core.repair.paths import flow_tracks
 from core.repair.site import Site
 from models.arrays import Array, distances_along
@@ -14,13 +13,13 @@ STRAIGHT_HANDICAP = 1.3
 TOLERANCE_PX = 0.2
 
 
-def paths_to_edge(site: Site, ends: Ends, reach_strokes: float) -> dict[int, Array]:
-    """For each row of `ends` that can get there with nothing in its way, the path to the edge.
+def paths_to_edge(site: Site, points: Array, headings: Array, reach_strokes: float) -> dict[int, Array]:
+    """For each end that can get there with nothing in its way, the path to the edge.
 
     It goes with the flow, or straight on where that is much shorter: close to the edge, the flow is the frame's.
     """
-    rows, reach_px = np.flatnonzero(site.strokes_to_edge(ends.points) < reach_strokes), reach_strokes * site.stroke_px
-    points, headings = ends.points[rows], ends.headings[rows]
+    rows, reach_px = np.flatnonzero(site.strokes_to_edge(points) < reach_strokes), reach_strokes * site.stroke_px
+    points, headings = points[rows], headings[rows]
     straight = np.stack([points, points + headings * reach_px], axis=1)
     ways = []
     for tracks, handicap in (

@@ -19,6 +19,7 @@ from models.prediction import (
     KIND,
     NUMBER,
     SINE,
+    STOP,
     TICK,
     Prediction,
 )
@@ -46,6 +47,10 @@ class Evidence:
 
     def on_tick(self, points: Array) -> Array:
         return self._details(points)[..., TICK] / np.float32(255)
+
+    def at_stop(self, points: Array) -> Array:
+        """Whether the map gives a reason for contours to stop, such as a village, a cliff or the last of the dashes."""
+        return self._details(points)[..., STOP] / np.float32(255)
 
     def flow(self, points: Array) -> Array:
         """Which way contours run, either way along. The vectors are short where it is unclear."""

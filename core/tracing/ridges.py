@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from core.topology.graph import ContourGraph
-from core.topology.parts import Line, Stretch
+from core.topology.parts import Line, Node, Stretch
 from core.tracing.skeleton import pixel_chains, thin
 from core.tracing.smoothing import smooth
 from models.arrays import Array, distances_along, values_at
@@ -33,8 +33,8 @@ def trace_ridges(prediction: Prediction) -> list[Array]:
     """
     probability = prediction.probability
     graph = ContourGraph(map(Stretch, pixel_chains(thin(_ridge_mask(prediction)))))
-    _close_pinholes(graph)
     for _ in range(2):
+        _close_pinholes(graph)
         _prune_spurs(graph, probability)
     chains = [_without_weak_tails(graph, line, probability) for line in graph.lines()]
     return smooth([chain for chain in chains if len(chain) > 1], probability)
@@ -66,12 +66,17 @@ def _curvature_across(probability: Array, details: Array) -> Array:
 
 
 def _close_pinholes(graph: ContourGraph) -> None:
-    for node in graph.junctions():
-        for other, parallel in list(graph.network[node].items()) if node in graph.network else ():
-            by_length = sorted(parallel, key=lambda key: graph.stretches[key].length_px)
-            other_side = graph.stretches[by_length[0]].points_from(other) if other != node else np.empty((0, 2))
-            for stretch_id in by_length if other == node else by_length[1:]:
-                if _is_pinhole(np.vstack([graph.stretches[stretch_id].points_from(node), other_side])):
+    """Of the lines between two junctions, the shortest stays."""
+    between: dict[frozenset[Node], list[Line]] = {}
+    for line in graph.lines(key for node in graph.junctions() for key in graph.ids_at(node)):
+        between.setdefault(frozenset(line.nodes), []).append(line)
+    for nodes, lines in between.items():
+        lines.sort(key=lambda line: line.length_px)
+        is_loop = len(nodes) == 1
+        for line in lines if is_loop else lines[1:]:
+            outline = line.points if is_loop else np.vstack([line.points, lines[0].points_from(line.nodes[1])])
+            if _is_pinhole(outline):
+                for stretch_id in line.ids:
                     graph.remove(stretch_id)
 
 

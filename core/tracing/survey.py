@@ -31,6 +31,7 @@ CLOSEST_SHARE = 0.03
 SURE = 190
 POINT_EVERY = 7
 FEWEST_POINTS = 25
+ACROSS_PX = np.arange(0, 40, 0.5)
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,13 @@ class Sample:
     image: Array
     evidence: Evidence
     points: Array
+
+    def lines_met(self, side: int) -> Array:
+        """For each point, at which steps of ACROSS_PX a walk to that side comes to another line."""
+        on_line = (
+            self.evidence.probability(across(self.points, self.evidence.flow(self.points), side * ACROSS_PX)) > 0.4
+        )
+        return np.asarray(on_line[:, 1:] & ~on_line[:, :-1])
 
 
 def survey(
@@ -66,8 +74,7 @@ def survey(
         return Survey(exact_scale(scale or 1), USUAL_STROKE_PX / (scale or 1), pointed)
 
     chosen = exact_scale(scale) if scale else _scale_for(stroke_px, _close_spacing_px(samples) / looked_at)
-    paper, stroke = zip(*(ink_samples(sample.image, sample.points) for sample in samples), strict=True)
-    return Survey(chosen, stroke_px, pointed or typical_ink(np.concatenate(paper), np.concatenate(stroke)))
+    return Survey(chosen, stroke_px, pointed or _ink(samples))
 
 
 def scale_for_lines(lines: list[Array], stroke_px: float) -> float:
@@ -112,15 +119,17 @@ def _stroke_px(samples: list[Sample]) -> float:
 
 def _close_spacing_px(samples: list[Sample]) -> float:
     """The distance to the next contour on the steepest slopes."""
-    offsets_px = np.arange(0, 40, 0.5)
-    spacings = []
-    for sample in samples:
-        on_line = (
-            sample.evidence.probability(across(sample.points, sample.evidence.flow(sample.points), offsets_px)) > 0.4
-        )
-        entering = on_line[:, 1:] & ~on_line[:, :-1]
-        spacings.append(np.where(entering.any(axis=1), offsets_px[entering.argmax(axis=1)] + 1.3, offsets_px[-1]))
-    return float(np.quantile(np.concatenate(spacings), CLOSEST_SHARE))
+    met = np.concatenate([sample.lines_met(1) for sample in samples])
+    spacings_px = np.where(met.any(axis=1), ACROSS_PX[met.argmax(axis=1)] + 1.3, ACROSS_PX[-1])
+    return float(np.quantile(spacings_px, CLOSEST_SHARE))
+
+
+def _ink(samples: list[Sample]) -> Ink:
+    """Of the lines that run in bundles, if there are enough. A lone line may be a road in contour brown."""
+    paper, stroke = map(np.concatenate, zip(*(ink_samples(each.image, each.points) for each in samples), strict=True))
+    neighbours = np.concatenate([np.hstack([each.lines_met(1), each.lines_met(-1)]).sum(axis=1) for each in samples])
+    is_used = neighbours >= (2 if np.count_nonzero(neighbours >= 2) >= 2 * FEWEST_POINTS else 0)
+    return typical_ink(paper[is_used], stroke[is_used])
 
 
 def _pointed_ink(scan: Scan, points: Array) -> Ink:

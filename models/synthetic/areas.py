@@ -1,5 +1,6 @@
 """Lakes, villages, woods, point symbols and names."""
 
+import cv2
 import numpy as np
 from skimage.measure import find_contours
 
@@ -31,14 +32,18 @@ def _outlines(field: Array, level: float) -> list[Array]:
 
 def draw_lakes(draft: Draft) -> None:
     dice, heights = draft.dice, draft.terrain.heights
-    if not dice.chance((0.08 if draft.style.is_monochrome else 0.33) * min(draft.style.clutter, 1)):
-        return
-    if dice.chance(0.3):  # a river with two banks
-        ground = np.abs(dice.field(heights.shape, 140) + 0.1 * dice.field(heights.shape, 18))
-    else:
-        ponds = dice.field(heights.shape, dice.log_uniform(10, 40))
-        ground = heights + dice.uniform(0, 1.5) * ponds
-    level = float(np.quantile(ground, dice.uniform(0.02, 0.22)))
+    if draft.terrain.water.any():
+        _draw_water(draft, cv2.GaussianBlur((~draft.terrain.water).astype(np.float32), (0, 0), 1), 0.5)
+    elif dice.chance((0.05 if draft.style.is_monochrome else 0.15) * min(draft.style.clutter, 1)):
+        if dice.chance(0.3):  # a river with two banks
+            ground = np.abs(dice.field(heights.shape, 140) + 0.1 * dice.field(heights.shape, 18))
+        else:
+            ground = heights + dice.uniform(0, 1.5) * dice.field(heights.shape, dice.log_uniform(10, 40))
+        _draw_water(draft, ground, float(np.quantile(ground, dice.uniform(0.02, 0.22))))
+
+
+def _draw_water(draft: Draft, ground: Array, level: float) -> None:
+    dice = draft.dice
     draft.no_contours[ground < level] = 1
     draft.plates["lake"].cover(ground < level)
     shore_plate = draft.plates[dice.pick(["water", "water", "black"])]
@@ -56,21 +61,23 @@ def draw_villages(draft: Draft) -> None:
         radius_px, street_px = dice.uniform(25, 110), dice.uniform(2.5, 7)
         filling = dice.pick(["relief", "relief", "fill", "black", None, None])
         outline_plate, hides_contours = draft.plate_for_detail("black"), dice.chance(0.6)
+        crookedness, outline_px = dice.uniform(0.03, 0.15), draft.style.stroke_px * dice.uniform(0.6, 1.3)
+        house_px = draft.style.stroke_px * dice.uniform(1.8, 3) + 1
         steps = np.arange(-radius_px, radius_px, block_px)
         for offset in np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2):
             if np.hypot(*offset) > radius_px * dice.uniform(0.5, 1.1):
                 continue
             middle = centre + offset[0] * heading + offset[1] * heading[::-1] * (-1, 1)
             block = rectangle(middle, heading, block_px - street_px, block_px - street_px)
-            block[:4] += dice.normal(0, block_px * 0.05, (4, 2))
+            block[:4] += dice.normal(0, block_px * crookedness, (4, 2))
             block[4] = block[0]
             if hides_contours or filling in ("relief", "black"):
                 draft.end_contours_in(rectangle(middle, heading, block_px, block_px))
             if filling:
                 draft.plates[filling].fill([block])
-            outline_plate.stroke([block], draft.style.stroke_px * 0.7)
+            outline_plate.stroke([block], outline_px)
             houses = middle + dice.uniform(-0.35, 0.35, (dice.integers(0, 5), 2)) * block_px
-            draft.plates["black"].fill(rectangle(house, heading, 5, 3.5) for house in houses)
+            draft.plates["black"].fill(rectangle(house, heading, house_px, 0.7 * house_px) for house in houses)
 
 
 def draw_cover(draft: Draft) -> None:
@@ -131,6 +138,7 @@ def draw_symbols(draft: Draft) -> None:
 
 def draw_names(draft: Draft) -> None:
     dice = draft.dice
+    halo_share = dice.pick([0, 0, 0.15, 0.8])
     for place in draft.places(draft.count(3.5)):
         font = lettering.pick_font(dice, draft.fonts)
         height_px = dice.log_uniform(8, dice.pick([18, 28, 55]))
@@ -139,9 +147,9 @@ def draw_names(draft: Draft) -> None:
         else:
             picture = lettering.word(dice, font)
         heading = np.array([1.0, 0.0]) if dice.chance(0.6) else dice.heading()
-        if dice.chance(0.15):
-            length_px = min(height_px * picture.shape[1] / picture.shape[0], 70)
-            halo = rectangle(place, heading, length_px, min(height_px, 18))
+        if dice.chance(halo_share) and height_px < 24:
+            length_px, margin_px = height_px * picture.shape[1] / picture.shape[0], dice.uniform(0, 5)
+            halo = rectangle(place, heading, length_px + margin_px, height_px + margin_px)
             draft.plates["relief"].fill([halo], BLANK)
         plate = draft.plate_for_detail("black", "black", "black", "black", "water", "red")
         plate.stamp(picture, place, heading, height_px)

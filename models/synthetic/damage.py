@@ -79,22 +79,34 @@ def scan_sheet(dice: Dice, sheet: Array, stroke_px: float, is_monochrome: bool) 
     shrink = dice.uniform(1.2, min(2.1, stroke_px / 0.9)) if stroke_px > 1.5 and dice.chance(0.3) else 1
     scan = cv2.resize(sheet, (round(shape[1] / shrink), round(shape[0] / shrink)), interpolation=cv2.INTER_AREA)
     scan = cv2.GaussianBlur(scan, (0, 0), dice.uniform(0.2, 0.45 + 0.25 * stroke_px / shrink))
-    if dice.chance(0.14):  # a photo that is out of focus in parts
-        softness = np.clip(dice.field(scan.shape, 120), 0, 1)[..., None]
-        scan += softness * (cv2.GaussianBlur(scan, (0, 0), dice.uniform(0.5, 1.3) * stroke_px / shrink) - scan)
-    if dice.chance(0.2):  # cameras and cheap scanners smear colour, so thin lines turn grey
+    is_photo = dice.chance(0.16)
+    if is_photo:
+        scan = _out_of_focus(dice, scan, stroke_px / shrink)
+    if dice.chance(0.7 if is_photo else 0.12):  # cameras and cheap scanners smear colour, so thin lines turn grey
         grey = cv2.merge([cv2.cvtColor(scan, cv2.COLOR_RGB2GRAY)] * 3)
         scan = grey + cv2.GaussianBlur(scan - grey, (0, 0), dice.uniform(0.8, 2.5)) * dice.uniform(0.6, 1)
     if dice.chance(0.3):
         scan += dice.uniform(0.3, 1.6) * (scan - cv2.GaussianBlur(scan, (0, 0), dice.uniform(1, 2.5)))
     grain = dice.standard_normal((*scan.shape[:2], dice.pick([1, 1, 3])), np.float32)
     scan = (np.clip(scan + grain * dice.log_uniform(0.003, 0.035), 0, 1) * 255).astype(np.uint8)
+    if is_photo and dice.chance(0.6):  # a phone wipes out noise, and the faintest lines with it
+        scan = cv2.bilateralFilter(scan, 7, dice.uniform(12, 45), 3)
     if dice.chance(0.1):
         scan = _paletted(dice, scan)
     elif dice.chance(0.8):
         quality = [cv2.IMWRITE_JPEG_QUALITY, int(dice.integers(35, 96))]
         scan = np.asarray(cv2.imdecode(cv2.imencode(".jpg", scan[..., ::-1], quality)[1], cv2.IMREAD_COLOR_RGB))
     return cv2.resize(_speckled(dice, scan), shape[::-1], interpolation=cv2.INTER_CUBIC)
+
+
+def _out_of_focus(dice: Dice, scan: Array, stroke_px: float) -> Array:
+    """In parts, and more one way than the other, as at the rim of a lens."""
+    along = dice.heading()
+    spreads_px = stroke_px * dice.uniform(0.5, 1.3) * np.array([1, dice.uniform(0.3, 1)])
+    offsets = np.moveaxis(np.indices((11, 11)) - 5, 0, 2) @ np.column_stack([along, along[::-1] * (-1, 1)])
+    kernel = np.exp(-np.square(offsets / spreads_px).sum(axis=2) / 2)
+    softness = np.clip(dice.field(scan.shape, 120) + dice.uniform(0, 0.6), 0, 1)[..., None]
+    return scan + softness * (cv2.filter2D(scan, -1, kernel / kernel.sum()) - scan)
 
 
 def _paletted(dice: Dice, scan: Array) -> Array:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
+from skimage.morphology import skeletonize
 
 from models.arrays import Array
 from models.synthetic.chance import Dice
@@ -41,6 +42,14 @@ class Hand(NamedTuple):
         placement = np.array([[self.stretch, -self.slant, self.slant * height], [0, 1, 0]])
         written = cv2.warpAffine(upright, placement, (int(width * self.stretch + self.slant * height) + 1, height))
         return cv2.dilate(written, np.ones((3, 3), np.uint8)) if self.boldness > 0.7 else written
+
+
+def in_one_pen(written: Array, pen_share: float) -> Array:
+    """As lettered with a stencil, in strokes that are all this share of the height wide."""
+    pen_px = pen_share * len(written)
+    spine = skeletonize(np.pad(written, 1) > 127)
+    away_px = cv2.distanceTransform((~spine).view(np.uint8), cv2.DIST_L2, 5)
+    return np.asarray(np.clip(pen_px / 2 + 0.5 - away_px, 0, 1) * 255, np.uint8)
 
 
 def has_numerals(font: Path) -> bool:

@@ -13,6 +13,9 @@ from models.synthetic.draft import Draft
 from models.synthetic.plate import BLANK, dashes, pieces, rectangle
 from models.synthetic.terrain import CELL_PX
 
+# In contour intervals. Neighbours never touch.
+MOST_TREMOR = 0.2
+
 
 @dataclass
 class TrueContour:
@@ -40,6 +43,7 @@ def trace_contours(draft: Draft) -> list[TrueContour]:
     roomy_px = max(style.spacing_px * dice.uniform(0.9, 2.2), 6 * style.stroke_px)
     shortest_px = 9 + 6 * style.stroke_px
     is_angular = style.spacing_px > 12 and dice.chance(0.15)  # plotted from a few surveyed points
+    tremors = _tremors(draft)
     contours = []
     for level in np.arange(lowest, terrain.heights.max(), 0.5 if has_intermediates else 1):
         kind: Kind = "regular"
@@ -49,7 +53,7 @@ def trace_contours(draft: Draft) -> list[TrueContour]:
             kind = "form"
         elif index_every and (level + datum) % index_every == 0:
             kind = "index"
-        for cells in find_contours(terrain.heights, level):
+        for cells in find_contours(terrain.heights + tremors[int(level) % len(tremors)], level):
             line = (cells[:, ::-1] + 0.5) * CELL_PX
             if is_angular:
                 line = resample(cv2.approxPolyDP(line.astype(np.float32), 1.3, False)[:, 0].astype(float), CELL_PX)
@@ -66,6 +70,14 @@ def trace_contours(draft: Draft) -> list[TrueContour]:
                 if distances_along(piece)[-1] > least_px
             ]
     return contours
+
+
+def _tremors(draft: Draft) -> list[Array]:
+    """Height errors for neighbouring contours. A pen draws each on its own, so they come closer and part again."""
+    dice, gradient = draft.dice, draft.terrain.gradient
+    slip_px, cell = dice.pick([0, dice.uniform(0.2, 0.9)]), dice.log_uniform(4, 16)
+    slip = np.minimum(slip_px * np.hypot(gradient[..., 0], gradient[..., 1]), MOST_TREMOR / 1.5)
+    return [slip * dice.field(slip.shape, cell).clip(-1.5, 1.5) for _ in range(3)]
 
 
 def _smoothed(flags: Array) -> Array:
@@ -128,6 +140,7 @@ def _draw_numbers(draft: Draft, contours: list[TrueContour]) -> list[tuple[Numbe
     height_px = 4 + style.stroke_px * dice.log_uniform(2.2, 9)
     margin_px = height_px * dice.uniform(0.1, 1.3)
     clears_neighbours = dice.chance(0.4)
+    has_contours_pen = height_px > 5 * style.stroke_px and dice.chance(0.5)
     ink = "black" if dice.chance(0.08) else "relief"
     candidates = contours + 4 * [contour for contour in contours if contour.kind == "index"]
     numbers: list[tuple[NumberBox, str]] = []
@@ -135,6 +148,8 @@ def _draw_numbers(draft: Draft, contours: list[TrueContour]) -> list[tuple[Numbe
         contour = dice.pick(candidates)
         text = f"{contour.elevation:g}"
         picture = hand.write(text)
+        if has_contours_pen:
+            picture = lettering.in_one_pen(picture, style.stroke_px / height_px)
         length_px = height_px * picture.shape[1] / picture.shape[0]
         along = distances_along(contour.points)
         middle_px = dice.uniform(0, along[-1])

@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 
 from models.arrays import Array, values_at
-from models.synthetic import areas, linework
+from models.synthetic import areas, landforms, linework
 from models.synthetic.chance import Dice
 from models.synthetic.collar import draw_collar
 from models.synthetic.damage import print_sheet, scan_sheet
@@ -38,6 +38,7 @@ class SyntheticSheet:
     relief: Relief
     terrain: Terrain
     style: Style
+    no_contours: Array  # on the terrain's cells
 
 
 def draw_sheet(
@@ -51,13 +52,14 @@ def draw_sheet(
 
     areas.draw_lakes(draft)
     areas.draw_villages(draft)
-    linework.draw_gorges(draft)
+    landforms.draw_gorges(draft)
+    landforms.draw_crags(draft)
     relief = draw_relief(draft, trace_contours(draft) if style.has_contours else [])
     if not style.has_contours and dice.chance(0.7):
-        linework.draw_hachures(draft)
+        landforms.draw_hachures(draft)
     linework.draw_overprints(draft, [contour.points for contour in relief.contours])
     for draw in (
-        linework.draw_scarps,
+        landforms.draw_scarps,
         linework.draw_streams,
         linework.draw_roads,
         linework.draw_lookalikes,
@@ -74,7 +76,8 @@ def draw_sheet(
     sheet = print_sheet(draft)
     if style.has_collar and dice.chance(0.25):  # the black wedge of a warped scan
         sheet = sheet * cv2.merge([1 - margin.coverage()] * 3)
-    return SyntheticSheet(scan_sheet(dice, sheet, style.stroke_px, style.is_monochrome), relief, terrain, style)
+    image = scan_sheet(dice, sheet, style.stroke_px, style.is_monochrome)
+    return SyntheticSheet(image, relief, terrain, style, draft.no_contours)
 
 
 def _outside(relief: Relief, hidden: Array) -> Relief:

@@ -25,6 +25,11 @@ class Style:
     is_monochrome: bool = False
     numbers_per_square: float = 10
 
+    @property
+    def ink_tells(self) -> bool:
+        """Whether a black line can be told from a contour by its colour alone."""
+        return not self.is_monochrome and bool(np.ptp(self.inks["relief"]) > 0.13)
+
 
 def random_style(dice: Dice) -> Style:
     def colour(hue_deg: tuple[float, float], saturation: tuple[float, float], value: tuple[float, float]) -> Array:
@@ -41,18 +46,23 @@ def random_style(dice: Dice) -> Style:
         "lake": colour((175, 220), (0.1, 0.45), (0.7, 1)),
         "fill": colour((-20, 55), (0.15, 0.9), (0.8, 1)),
     }
-    is_monochrome = dice.chance(0.17)
+    is_monochrome = dice.chance(0.14)
     if is_monochrome:
         inks |= dict.fromkeys(("relief", "water", "red"), inks["black"])
         inks |= {name: colour((0, 1), (0, 0), (0.8, 1)) for name in ("wood", "fill")}
         inks["lake"] = colour((0, 1), (0, 0), (0.65, 0.85))
     elif dice.chance(0.05):  # black, with the water in colour
         inks |= dict.fromkeys(("relief", "red"), inks["black"])
-    elif dice.chance(0.12):  # sepia and grey
-        inks["relief"] = colour((-15, 40), (0.1, 0.5), (0.3, 0.65))
+    elif dice.chance(0.2):  # sepia and grey
+        inks["relief"] = colour((-15, 40), (0.2, 0.6), (0.3, 0.65))
     elif dice.chance(0.12):
         inks["relief"] = colour((0, 360), (0.35, 0.9), (0.35, 0.8))
         inks["black"] = dice.pick([inks["black"], colour((10, 30), (0.5, 0.9), (0.4, 0.7))])
+    if not is_monochrome and dice.chance(0.2):  # blue fades to a greenish grey
+        inks |= {
+            "water": colour((150, 225), (0.2, 0.5), (0.35, 0.7)),
+            "lake": colour((140, 225), (0.1, 0.25), (0.6, 0.9)),
+        }
     stroke_px = dice.log_uniform(1.1, 3.6)
     tightest_px = 1.3 * stroke_px + 2
     return Style(

@@ -21,6 +21,7 @@ class Terrain:
     heights: Array
     gradient: Array  # intervals per pixel, as (x, y)
     valleys: list[Array]  # their floors, where they are known
+    water: Array  # lakes and rivers that have shaped their banks
 
     def spacing_px(self, points: Array) -> Array:
         return 1 / np.maximum(np.hypot(*values_at(self.gradient, points, CELL_PX).T), 1e-4)
@@ -65,16 +66,42 @@ def make_terrain(
         heights += dice.uniform(0.1, 0.4) * np.tanh((heights - dice.normal()) / 0.12)
     if dice.chance(0.15):  # a plain at the foot of the hills
         heights = np.logaddexp(4 * heights, dice.normal(0, 2)) / 4 + 0.06 * heights
-    gradient = np.dstack(np.gradient(heights, CELL_PX)[::-1])
+    gradient = _gradient(heights)
     steep = np.quantile(np.hypot(gradient[::3, ::3, 0], gradient[::3, ::3, 1]), 0.8)
     scale = np.float32(1 / (max(steep, 1e-4) * spacing_px))
     heights = heights * scale + dice.uniform(0, 5)
-    if spacing_px > 14 and dice.chance(0.4):  # on gentle ground, the least unevenness makes a contour wander
-        cell = dice.log_uniform(4, 12)
+    if spacing_px > 14 and dice.chance(0.55):  # on gentle ground, the least unevenness makes a contour wander
+        cell = dice.log_uniform(3, 12)
         heights += dice.field(shape, cell) * min(0.22, cell * dice.uniform(0.3, 0.9) / spacing_px)
     if dice.chance(0.3):
         heights += _knolls(dice, np.hypot(gradient[..., 0], gradient[..., 1]) * scale)
-    return Terrain(heights, np.dstack(np.gradient(heights, CELL_PX)[::-1]), valleys)
+    water = np.zeros(shape, bool)
+    if dice.chance(0.16):
+        water, valleys = _waters(dice, shape), []
+        heights = _with_banks(dice, heights, water, spacing_px)
+    return Terrain(heights, _gradient(heights), valleys, water)
+
+
+def _gradient(heights: Array) -> Array:
+    return np.dstack([np.gradient(heights, CELL_PX, axis=axis) for axis in (1, 0)])
+
+
+def _waters(dice: Dice, shape: tuple[int, int]) -> Array:
+    if dice.chance(0.6):
+        return dice.patches(shape, dice.log_uniform(10, 40), dice.uniform(0.03, 0.15))
+    dry = (dice.field(shape, 110) + 0.15 * dice.field(shape, 18) > 0).view(np.uint8)
+    to_midstream = cv2.distanceTransform(dry, cv2.DIST_L2, 0) + cv2.distanceTransform(1 - dry, cv2.DIST_L2, 0)
+    return np.asarray(to_midstream < dice.uniform(2, 6) * (1 + 0.2 * dice.field(shape, 25)))
+
+
+def _with_banks(dice: Dice, heights: Array, water: Array, spacing_px: float) -> Array:
+    """Bring the ground down to the water, so that contours run along the shore and look like it."""
+    inland_px = CELL_PX * cv2.distanceTransform((~water).view(np.uint8), cv2.DIST_L2, 0).clip(max=1e4)
+    bank_spacing_px = dice.log_uniform(1 + 0.7 * min(spacing_px, 8), min(1.5 * spacing_px, 25))
+    banks = cv2.GaussianBlur(inland_px, (0, 0), 1.5) / bank_spacing_px * np.exp(0.3 * dice.field(water.shape, 30))
+    level = np.floor(np.quantile(heights, 0.3)) + dice.uniform(0.3, 0.8)
+    above = np.logaddexp(heights - level, 0) + 0.3
+    return np.asarray(level + above * np.tanh(banks / above), np.float32)
 
 
 def _knolls(dice: Dice, steepness: Array) -> Array:

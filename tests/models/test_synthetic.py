@@ -3,7 +3,7 @@ import pytest
 import shapely
 
 from models.examples import example_from_sheet
-from models.prediction import SHIPPED_WEIGHTS
+from models.prediction import NUMBER, SHIPPED_WEIGHTS, STOP
 from models.synthetic.sheet import draw_sheet
 
 
@@ -26,6 +26,18 @@ def test_true_contours_of_different_heights_never_meet_and_the_target_lies_on_th
     for contour in contours:
         x, y = contour.points[len(contour.points) // 2].astype(int).clip(0, 255)
         assert example.centreline[y, x] > 100
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_stops_are_marked_where_contours_end_inside_the_picture(seed):
+    sheet = draw_sheet(seed, (256, 256))
+    stops = example_from_sheet(sheet).signs[..., STOP - NUMBER]
+    open_lines = [
+        contour.points for contour in sheet.relief.contours if not shapely.LineString(contour.points).is_closed
+    ]
+    ends = np.reshape([line[[0, -1]] for line in open_lines], (-1, 2))
+    x, y = (ends[((ends > 4) & (ends < 252)).all(axis=1)] // 2).astype(int).T
+    assert stops[y, x].all() and stops.any() == (len(x) > 0 or sheet.no_contours.any())
 
 
 def test_the_shipped_weights_are_small():

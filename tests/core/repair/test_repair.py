@@ -18,7 +18,7 @@ from core.tracing.evidence import Evidence
 from models.examples import centreline_mask
 from models.prediction import SHIPPED_WEIGHTS, prediction_of_ridges
 from models.synthetic.sheet import draw_sheet
-from tests.shapes import PAPER, Outline, graph_of, inspector_of, picture_of, ring, site_of, wave
+from tests.shapes import BROWN, PAPER, Outline, graph_of, inspector_of, picture_of, ring, site_of, wave
 
 SLOPE = [wave(y) for y in range(30, 290, 16)]
 
@@ -120,6 +120,21 @@ def test_a_fold_through_a_slope_is_bridged_and_a_hilltop_stays():
     picture[:200, 196:204] = PAPER
     found = extracted(picture)
     assert len(found.graph.lines()) == 11 and not inspector_of(found.graph, found.edge).faults
+
+
+def test_contours_that_run_into_a_village_truly_end_there():
+    picture = picture_of(SLOPE)
+    picture[96:212, 146:262] = PAPER
+    for top, left in np.ndindex(4, 4):
+        block = picture[98 + 29 * top :, 148 + 29 * left :][:25, :25]
+        block[:], block[2:-2, 2:-2], block[2:8, 6:12] = 30, BROWN, 30
+    found = extracted(picture)
+    site = Site(found.graph, found.evidence, found.edge)
+    assert found.evidence.at_stop(np.array([(204, 154), (60, 154)])).round().tolist() == [1, 0]
+    assert not shapely.MultiLineString([line.points for line in found.graph.lines()]).intersects(
+        shapely.box(170, 120, 238, 188)
+    )
+    assert {offers[0].edit.action for offers in propose(site, site.loose_ends()).values()} <= {"true_end"}
 
 
 def test_lines_that_may_meet_keep_their_junctions():

@@ -1,0 +1,92 @@
+"""Relief that is drawn by signs: gorges, crags, scarps and hachures."""
+
+import numpy as np
+from skimage.measure import find_contours
+
+from models.arrays import normals, resample, values_at
+from models.synthetic.draft import Draft
+from models.synthetic.linework import leaving, stream_sign
+from models.synthetic.plate import BLANK
+from models.synthetic.terrain import CELL_PX
+
+
+def draw_crags(draft: Draft) -> None:
+    """Patches of bare rock, at which the contours stop."""
+    dice, stroke_px = draft.dice, draft.style.stroke_px
+    for centre in draft.places(draft.count(0.5)):
+        down = draft.terrain.downhill(centre)
+        axes = np.stack([down[::-1] * (-1, 1) * dice.uniform(5, 18), down * dice.uniform(2.5, 6)]) * stroke_px
+        rim = np.column_stack([f(np.linspace(0, 2 * np.pi, 16)) for f in (np.cos, np.sin)])
+        draft.end_contours_in(centre + rim @ axes)
+        spots = dice.uniform(-1, 1, (int(abs(np.linalg.det(axes)) / stroke_px**2 * dice.uniform(0.6, 1.5)), 2))
+        feet = centre + spots[np.hypot(*spots.T) < 1] @ axes
+        reach = (down + dice.normal(0, dice.uniform(0.2, 0.9), feet.shape)) * stroke_px
+        plate = draft.plates[dice.pick(["relief", "relief", "black"])]
+        plate.stroke(np.stack([feet - reach, feet + reach], axis=1), stroke_px * dice.uniform(0.6, 1))
+
+
+def draw_gorges(draft: Draft) -> None:
+    """A stream between two toothed banks, at which the contours stop."""
+    dice, stroke_px = draft.dice, draft.style.stroke_px
+    for _ in range(draft.count(0.2)):
+        spine = resample(draft.route(dice.uniform(80, 400), 0.3), stroke_px * dice.uniform(1.8, 3) + 1)
+        across, tooth_px = normals(spine), stroke_px * dice.uniform(1, 2) + 1
+        rims = [spine + side * across * tooth_px * dice.uniform(1.6, 3) for side in (-1, 1)]
+        draft.end_contours_in(np.vstack([rims[0], rims[1][::-1]]))
+        stream_sign(draft)(draft, draft.plates["water"], spine)
+        draft.plates["relief"].stroke(rims, stroke_px * 0.8)
+        for rim, inward in zip(rims, (across, -across), strict=True):
+            along = inward[:, ::-1] * (-1, 1) * stroke_px * 0.7
+            draft.plates["relief"].fill(np.stack([rim - along, rim + inward * tooth_px, rim + along], axis=1))
+
+
+def draw_scarps(draft: Draft) -> None:
+    """Gullies, embankments and rock: toothed lines, mostly in the contours' own ink."""
+    dice, stroke_px = draft.dice, draft.style.stroke_px
+    if dice.chance(0.55):
+        return
+    plate = draft.plates[dice.pick(["relief", "relief", "relief", "black"])]
+    for _ in range(draft.count(2.5)):
+        if dice.chance(0.5):
+            spine = draft.terrain.streams(draft.places(1), int(dice.integers(8, 60)))[0]
+        else:
+            spine = draft.route(dice.uniform(30, 160), 0.5)
+        spine = resample(spine, stroke_px * dice.uniform(1.4, 2.5) + 1)
+        across, tooth_px = normals(spine), stroke_px * dice.uniform(1.2, 3.5) + 1.5
+        sign = dice.pick(["gully", "bank", "rock", "ravine"])
+        taper = np.sin(np.linspace(0.1, 3, len(spine)))[:, None]
+        if sign == "ravine":
+            fork = draft.route(dice.uniform(20, 70), 0.15)
+            fork = leaving(fork, spine[::-1][: len(spine) // 2 + 1], dice.normal(0, 0.5))
+            for branch in (spine, fork[::-1]):
+                for third in range(1, 4):
+                    plate.stroke([branch[len(branch) * (third - 1) // 3 :]], stroke_px * (0.5 + third / 2))
+        elif sign == "rock":
+            feet = np.repeat(spine, 2, axis=0) + dice.normal(0, 2.5, (2 * len(spine), 2))
+            reach = np.repeat(across, 2, axis=0) + dice.normal(0, 0.45, feet.shape)
+            plate.stroke(np.stack([feet, feet + reach * tooth_px * 1.6], axis=1), stroke_px * 0.7)
+        else:
+            rims = [(spine + side * across * taper * tooth_px * 1.4, -side) for side in (-1, 1)]
+            if sign == "gully" and dice.chance(0.6):
+                plate.fill([np.vstack([rims[0][0], rims[1][0][::-1]])], BLANK)
+            for rim, inward in rims if sign == "gully" else [(spine, 1)]:
+                plate.stroke([rim], stroke_px * 0.8)
+                teeth = np.stack([rim, rim + inward * across * tooth_px], axis=1)
+                plate.stroke(teeth, stroke_px * 0.7)
+
+
+def draw_hachures(draft: Draft) -> None:
+    """Relief as rows of strokes down the slope, as on sheets that have no contours."""
+    dice, terrain = draft.dice, draft.terrain
+    pitch_px, length_px = dice.uniform(2.6, 6), dice.log_uniform(7, 32)
+    area = dice.patches(terrain.heights.shape, 50, dice.uniform(0.2, 0.95))
+    plate = draft.plates[dice.pick(["black", "relief"])]
+    row_height = length_px / draft.style.spacing_px
+    for level in np.arange(terrain.heights.min(), terrain.heights.max(), row_height):
+        for cells in find_contours(terrain.heights, level):
+            tops = resample((cells[:, ::-1] + 0.5) * CELL_PX, pitch_px)
+            tops = tops[values_at(area, tops, CELL_PX)]
+            half_px = np.minimum(terrain.spacing_px(tops) * row_height, 1.6 * length_px)[:, None] * 0.45
+            middles = tops + terrain.downhill(tops) * half_px
+            strokes = np.stack([tops, middles, middles + terrain.downhill(middles) * half_px], axis=1)
+            plate.stroke(strokes, pitch_px * dice.uniform(0.22, 0.45))

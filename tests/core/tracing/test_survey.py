@@ -1,0 +1,31 @@
+import cv2
+import numpy as np
+
+from core.generated import as_scan
+from core.tracing.survey import survey
+from models.prediction import prediction_of_ridges
+from tests.shapes import BROWN, PAPER
+
+BLUE = (50, 100, 170)
+
+
+def any_dark_line(images, ink):
+    return [prediction_of_ridges(cv2.inRange(image[..., 1], 0, 150)) for image in images]
+
+
+def surveyed_ink(colours_by_row):
+    picture = np.full((640, 320, 3), PAPER, np.uint8)
+    for row, colour in colours_by_row.items():
+        picture[row : row + 3] = colour
+    with as_scan(picture) as scan:
+        return survey(scan, any_dark_line, scale=1).ink.stroke
+
+
+def test_the_ink_is_that_of_a_bundle_though_lone_lines_outnumber_it():
+    bundle, lone = dict.fromkeys(range(40, 80, 10), BLUE), dict.fromkeys(range(130, 620, 50), BROWN)
+    assert surveyed_ink(bundle | lone) == surveyed_ink(bundle) != surveyed_ink(lone)
+
+
+def test_on_a_plain_the_lone_lines_give_the_ink():
+    red, _, blue = surveyed_ink(dict.fromkeys(range(130, 620, 50), BROWN))
+    assert blue > 2 * red > 0
