@@ -18,7 +18,8 @@ STRIDE_PX = 16
 DETAIL_CELL_PX = 2
 # The channels of `details`.
 KIND, COSINE, SINE, NUMBER, TICK, STOP = range(6)
-SIGN_CHANNELS, DETAIL_CHANNELS = 3, 6
+DETAIL_CHANNELS = STOP + 1
+SIGN_CHANNELS = DETAIL_CHANNELS - NUMBER
 # A direction of -1 to 1 is stored as 0 to twice this. Finer steps would only compress worse.
 DIRECTION_UNIT = 24
 

@@ -10,7 +10,7 @@ from scipy.ndimage import uniform_filter1d
 from scipy.spatial import Delaunay, KDTree
 from scipy.special import expit
 
-from core.topology.polylines import Measured
+from core.topology.polylines import Measured, pair_keys
 from models.arrays import Array, cross, dot, true_runs, unit
 
 STEP_STROKES = 4
@@ -127,7 +127,7 @@ class Facings:
         there = 2 * slopes.owners[slopes.seen[samples, sides]] + slopes.seen_side[samples, sides]
         is_other = here // 2 != there // 2
         here, there, is_steady = here[is_other], there[is_other], slopes.is_steady[samples, sides][is_other]
-        keys, pair = np.unique(np.minimum(here, there) << 32 | np.maximum(here, there), return_inverse=True)
+        keys, pair = np.unique(pair_keys(here, there), return_inverse=True)
         ends = np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
         counts, steady = np.bincount(pair) / 2, np.bincount(pair, is_steady) / 2
         shares = np.sort(np.minimum(counts[:, None] / np.bincount(np.r_[here, there])[ends] * 2, 1), axis=1)

@@ -7,6 +7,7 @@ from scipy.special import expit
 from core.repair.ends import Ends
 from core.repair.line_picture import NO_LINE
 from core.repair.neighbours import RANKS, Neighbours
+from core.topology.polylines import pair_keys
 from models.arrays import Array
 
 HOPELESS_LOGIT = -12.0
@@ -47,10 +48,10 @@ def _rivalries(pairs: Array, logits: Array) -> tuple[Array, Array]:
 
 def _ally_features(lines: Array, neighbours: Neighbours, pairs: Array, beliefs: Array) -> Array:
     """Whether the neighbours of one end are those of the other, in order, once their own gaps are bridged."""
-    bridged = _pair_keys(*lines[pairs].T)
+    bridged = pair_keys(*lines[pairs].T)
     order = np.lexsort([-beliefs, bridged])
     here, there = neighbours.lines[pairs[:, 0], :, :, None], neighbours.lines[pairs[:, 1], ::-1, None]
-    wanted = _pair_keys(here, there)
+    wanted = pair_keys(here, there)
     best = order[np.minimum(np.searchsorted(bridged[order], wanted), len(pairs) - 1)]
     same = np.where(here == there, here != NO_LINE, (bridged[best] == wanted) * beliefs[best])
     level = np.diagonal(same, axis1=2, axis2=3)
@@ -58,10 +59,6 @@ def _ally_features(lines: Array, neighbours: Neighbours, pairs: Array, beliefs: 
     nearness = 1 / (1 + np.arange(RANKS))
     by_side = level[..., 0], level @ nearness, (slipped * nearness).max(axis=2), slipped.sum(axis=2)
     return np.column_stack([np.sort(each, axis=1) for each in by_side])
-
-
-def _pair_keys(first: Array, second: Array) -> Array:
-    return np.asarray((np.minimum(first, second) << 32) + np.maximum(first, second))
 
 
 def _stranded_features(points: Array, pairs: Array, paths: Array, beliefs: Array) -> Array:

@@ -62,6 +62,11 @@ def mean_by(owners: Array, values: Array) -> Array:
     return np.bincount(owners, values) / np.bincount(owners)
 
 
+def pair_keys(first: Array, second: Array) -> Array:
+    """One number for two, whichever comes first: the smaller in the upper 32 bits."""
+    return np.asarray((np.minimum(first, second) << 32) + np.maximum(first, second))
+
+
 def components(count: int, pairs: Array) -> Array:
     """A label for each of `count` things, the same for those that the pairs link."""
     links = coo_array((np.ones(len(pairs), bool), (pairs[:, 0], pairs[:, 1])), shape=(count, count))

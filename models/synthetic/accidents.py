@@ -43,9 +43,9 @@ def _with_accidents(dice: Dice, sheet: SyntheticSheet, count: int) -> SyntheticS
     # Evenly over the sheet, or the steep slopes would get them all.
     for place in dice.uniform(0, 1, (min(count, len(points) // POINTS_EACH), 2)) * sheet.image.shape[1::-1]:
         left, top = points[np.abs(points[::3] - place).sum(axis=1).argmin() * 3].astype(int)
-        patch, along = image[top : top + 2 * MARGIN_PX, left : left + 2 * MARGIN_PX], dice.heading()
+        patch, turn = image[top : top + 2 * MARGIN_PX, left : left + 2 * MARGIN_PX], dice.turn()
         radii_px = np.minimum([dice.log_uniform(3, 14) * stroke_px, dice.log_uniform(1.5, 5) * stroke_px], 40)
-        reach = np.hypot(*(offsets @ np.column_stack([along, along[::-1] * (-1, 1)]) / radii_px).T).T
+        reach = np.hypot(*(offsets @ turn / radii_px).T).T
         cover = np.clip((1 - reach) * dice.log_uniform(2, 12), 0, 1)[..., None]
         patch += cover * (dice.pick(ACCIDENTS)(dice, patch, stroke_px) - patch)
     return replace(sheet, image=image[MARGIN_PX:-MARGIN_PX, MARGIN_PX:-MARGIN_PX].clip(0, 255).astype(np.uint8))

@@ -28,6 +28,11 @@ class Dice(np.random.Generator):
         angle = self.uniform(0, 2 * np.pi)
         return np.array([np.cos(angle), np.sin(angle)])
 
+    def turn(self) -> Array:
+        """A rotation matrix."""
+        along = self.heading()
+        return np.column_stack([along, along[::-1] * (-1, 1)])
+
     def field(self, shape: tuple[int, ...], cell: float) -> Array:
         """Smooth noise of about unit variance, with features `cell` samples across."""
         height, width = shape[:2]

@@ -101,9 +101,8 @@ def scan_sheet(dice: Dice, sheet: Array, stroke_px: float, is_monochrome: bool) 
 
 def _out_of_focus(dice: Dice, scan: Array, stroke_px: float) -> Array:
     """In parts, and more one way than the other, as at the rim of a lens."""
-    along = dice.heading()
+    offsets = np.moveaxis(np.indices((11, 11)) - 5, 0, 2) @ dice.turn()
     spreads_px = stroke_px * dice.uniform(0.5, 1.3) * np.array([1, dice.uniform(0.3, 1)])
-    offsets = np.moveaxis(np.indices((11, 11)) - 5, 0, 2) @ np.column_stack([along, along[::-1] * (-1, 1)])
     kernel = np.exp(-np.square(offsets / spreads_px).sum(axis=2) / 2)
     softness = np.clip(dice.field(scan.shape, 120) + dice.uniform(0, 0.6), 0, 1)[..., None]
     return scan + softness * (cv2.filter2D(scan, -1, kernel / kernel.sum()) - scan)
