@@ -16,7 +16,7 @@ from core.edits.picking import line_near
 from core.edits.replay import refit
 from core.edits.tools import TOOLS
 from core.problems import Refused
-from core.repair.ends import NEAR, describe_ends
+from core.repair.ends import NEAR, describe_ends, tails_of
 from core.repair.oracle import Oracle
 from core.repair.paths import PATH_POINTS
 from core.review.desk import Desk, Step
@@ -90,7 +90,7 @@ class SimulatedOperator:
                 erase_stretch(graph, stretch)
             if not edit.drawn or any(graph.degree(node) != 1 for stretch in edit.drawn for node in stretch.nodes):
                 return False
-            tails = [describe_ends(self.desk.site, [s.nodes[end] for s in edit.drawn]).tails for end in (0, 1)]
+            tails = [tails_of(self.desk.site, [s.nodes[end] for s in edit.drawn]) for end in (0, 1)]
         return bool((oracle.right_paths(evenly_spaced([s.points for s in edit.drawn], PATH_POINTS), *tails) != 0).all())
 
     def _by_hand(self, card: Card) -> Edit:
@@ -113,7 +113,7 @@ class SimulatedOperator:
     def _course_from(self, end: Node) -> Array:
         """Along the true contour, to the next loose end on it, to where it is traced again, or to where it stops."""
         graph, stroke_px = self.desk.graph, self.desk.frame.stroke_px
-        tail = describe_ends(self.desk.site, [end]).tails[0]
+        tail = tails_of(self.desk.site, [end])[0]
         behind, here = (line_near(self.truth, point, 2 * stroke_px) for point in (tail[NEAR + 1], tail[0]))
         if not behind or not here or behind.line is not here.line:
             return np.empty((0, 2))

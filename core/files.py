@@ -1,9 +1,12 @@
 """Writing a file whole or not at all."""
 
 import os
+import shutil
 from collections.abc import Iterable
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import BinaryIO
 
 from core.problems import BadFile
 
@@ -21,13 +24,13 @@ def check_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
         raise BadFile(path, f"cannot be written: {error.strerror}") from error
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def write_whole(path: Path, content: bytes | BinaryIO) -> None:
     """The old file stays until the new one is safely on the disk."""
     check_writable(path)
     try:
         with TemporaryDirectory(prefix=".writing-", dir=path.parent) as folder:
             with Path(folder, "part").open("wb") as file:
-                file.write(content)
+                shutil.copyfileobj(BytesIO(content) if isinstance(content, bytes) else content, file)
                 file.flush()
                 os.fsync(file.fileno())
             Path(folder, "part").replace(path)

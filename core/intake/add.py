@@ -81,7 +81,9 @@ class AddToWorkspace:
         )
         inputs = [(sheet.id, str(path)) for path in input_files(self.scan, [self.truth, self.lines], self.settings)]
         with workspace.staging() as folder:
-            for name, content in (prepared.files | {sheet.source_file: self.scan.read_bytes()}).items():
+            with self.scan.open("rb") as source:
+                write_whole(folder / sheet.source_file, source)
+            for name, content in prepared.files.items():
                 write_whole(folder / name, content)
             write_evidence(folder / sheet.extraction_id, prepared.lines)
             try:

@@ -17,7 +17,7 @@ import typer
 
 from core.repair.automatic import repair
 from core.repair.bridges import confidences, find_bridges, with_company
-from core.repair.ends import describe_ends
+from core.repair.ends import tails_of
 from core.repair.oracle import Oracle
 from core.repair.paths import PATH_POINTS
 from core.repair.practice import Case, Source, is_crowded, true_stops
@@ -90,7 +90,7 @@ def _bridges_made(site: Site, oracle: Oracle) -> Iterator[tuple[float, float]]:
             with site.graph.change(keep=False):
                 site.graph.remove(key)
                 if all(site.graph.degree(node) == 1 for node in bridge.nodes):
-                    tails = describe_ends(site, list(bridge.nodes)).tails
+                    tails = tails_of(site, list(bridge.nodes))
                     path = evenly_spaced([bridge.points], PATH_POINTS)
                     yield bridge.confidence, oracle.right_paths(path, tails[:1], tails[1:])[0]
 

@@ -33,7 +33,12 @@ class Ends:
         return self.tails[:, 0]
 
 
-def measured_tails(site: Site, nodes: list[Node]) -> Measured:
+def tails_of(site: Site, nodes: list[Node], strokes: Array = TAIL_STROKES) -> Array:
+    """For each end, the points so far back along its line."""
+    return _measured_tails(site, nodes).at(np.arange(len(nodes))[:, None], strokes * site.stroke_px)
+
+
+def _measured_tails(site: Site, nodes: list[Node]) -> Measured:
     # No tail is longer than this many vertices, and whole lines would be slow to measure.
     return Measured([site.graph.line_ending_at(node).points_from(node)[:40] for node in nodes])
 
@@ -41,7 +46,7 @@ def measured_tails(site: Site, nodes: list[Node]) -> Measured:
 def describe_ends(site: Site, nodes: list[Node]) -> Ends:
     graph, evidence = site.graph, site.evidence
     lines = [graph.line_ending_at(node) for node in nodes]
-    measured = measured_tails(site, nodes)
+    measured = _measured_tails(site, nodes)
     tails = measured.at(np.arange(len(nodes))[:, None], TAIL_STROKES * site.stroke_px)
     tails[:, 0] = points = graph.positions(nodes)
     near, far = unit(points - tails[:, NEAR]), unit(tails[:, NEAR - 1] - tails[:, FAR])

@@ -8,7 +8,7 @@ import shapely
 from scipy.spatial import KDTree
 
 from core.edits.edit import put_node
-from core.repair.ends import measured_tails
+from core.repair.ends import tails_of
 from core.repair.site import Site
 from core.topology.parts import Node, Stretch, node_at, places_of
 from core.topology.polylines import Measured, components
@@ -60,7 +60,7 @@ def lift_strays(site: Site, ends: list[Node]) -> list[Knot]:
     strength = site.evidence.probability(points)
     is_by_hand = np.array([graph.stretches[key].origin == "operator" for key in ids])[owners]
     by_hand = KDTree(points[is_by_hand])
-    headings = unit(places - _tails(site, ends, np.array([HOOK_STROKES]))[:, 0])
+    headings = unit(places - tails_of(site, ends, np.array([HOOK_STROKES]))[:, 0])
 
     def may_be_cut(row: int) -> bool:
         """Tails are for `lift_hooks_and_crumbs`, and what an operator has settled stays settled."""
@@ -79,14 +79,10 @@ def lift_strays(site: Site, ends: list[Node]) -> list[Knot]:
     return _knots(site, [piece for node in nodes for piece in _cut_back(site, node, HOOK_STROKES)])
 
 
-def _tails(site: Site, ends: list[Node], strokes: Array) -> Array:
-    return measured_tails(site, ends).at(np.arange(len(ends))[:, None], strokes * site.stroke_px)
-
-
 def _hook_strokes(site: Site, ends: list[Node]) -> Array:
     """As far back as the network was unsure, unless it was so all along."""
     strokes = np.arange(HOOK_STROKES, LONGEST_HOOK_STROKES)
-    strength = site.evidence.probability(_tails(site, ends, strokes))
+    strength = site.evidence.probability(tails_of(site, ends, strokes))
     return strokes[(strength >= SURE / 255).argmax(axis=1)]
 
 

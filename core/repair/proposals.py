@@ -32,11 +32,8 @@ class Proposal:
     def confidence(self) -> float:
         return self.edit.confidence or 0
 
-    def is_fresh(self, graph: ContourGraph) -> bool:
-        return all(graph.degree(node) == degree for node, degree in self.degrees.items())
-
     def apply(self, graph: ContourGraph) -> Delta:
-        if not self.is_fresh(graph):
+        if any(graph.degree(node) != degree for node, degree in self.degrees.items()):
             raise Refused("The lines there have changed since this fix was proposed.")
         return apply_edit(graph, self.edit, may_cross=False)
 

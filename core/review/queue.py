@@ -121,12 +121,7 @@ class Queue:
 
     def proposals_for(self, faults: list[Node]) -> dict[Node, list[Proposal]]:
         graph = self.desk.graph
-        missing = [
-            node
-            for node in faults
-            if node not in self._proposals or not all(proposal.is_fresh(graph) for proposal in self._proposals[node])
-        ]
-        if missing:
+        if missing := [node for node in faults if node not in self._proposals]:
             self._proposals |= propose(self.desk.site, missing)
         return {
             node: [p for p in self._proposals[node] if not joins_two_heights(graph, p, self._heights)]
