@@ -7,12 +7,13 @@ from typing import Protocol
 import numpy as np
 import torch
 
-from models.batches import SyntheticPool, make_batch
+from models.batches import Batch, cut_batch, make_batch
 from models.device import pick_device
 from models.examples import Example
 from models.methods import Method
 from models.network import ContourNet
 from models.papers.training import PaperLearner
+from models.pool import SyntheticPool
 from models.synthetic.chance import Dice
 from models.synthetic.sheet import Materials
 from models.training import Trainer
@@ -38,18 +39,20 @@ class FineTuner:
     def __init__(self, parent: ContourNet | None, examples: Sequence[Example], device: torch.device) -> None:
         self.examples, self.device, self.dice = examples, device, Dice(0)
         self.trainer = Trainer(place(parent or ContourNet(), device), FINE_RATE if parent else FRESH_RATE, 20)
-        self.pool = SyntheticPool(self.dice, Materials(), uses_per_sheet=6, capacity=500) if parent else None
+        self.pool = SyntheticPool(self.dice, Materials(), device, uses_per_sheet=6, capacity=500) if parent else None
         self.batch_size = BATCH_SIZES[device.type]
         worth = np.sqrt([example.trust.mean() for example in examples])
         self.chances = worth / worth.sum()
 
     def learn(self, progress: float) -> float:
-        generated = [self.pool.take() for _ in range(self.batch_size // 2)] if self.pool else []
-        chosen = self.dice.choice(len(self.examples), self.batch_size - len(generated), p=self.chances)
-        batch = make_batch(self.dice, [self.examples[index] for index in chosen] + generated, self.device)
+        size = self.batch_size // 2 if self.pool else self.batch_size
+        chosen = self.dice.choice(len(self.examples), size, p=self.chances).tolist()
+        batch = make_batch(self.dice, [self.examples[index] for index in chosen], self.device)
+        if self.pool:
+            batch = Batch(*map(torch.cat, zip(batch, cut_batch(self.dice, self.pool.take(size)), strict=True)))
         boost = (255 * WANTED_TRUST / batch.trust.float().mean((1, 2, 3), keepdim=True)).clamp(1, MOST_BOOST)
         try:
-            return self.trainer.step(batch._replace(trust=batch.trust * boost), progress)
+            return self.trainer.step(batch._replace(trust=batch.trust * boost), progress).item()
         except torch.OutOfMemoryError:
             if self.batch_size <= 2:
                 raise

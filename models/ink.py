@@ -39,11 +39,16 @@ def typical_ink(paper: Array, stroke: Array) -> Ink:
 
 
 def network_input(image: Array, ink: Ink | None) -> Array:
-    """Lightness and colour, then the amount of the contours' ink and two of any other hue.
+    densities = density(image)
+    # OpenCV is quick for three channels at a time.
+    return cv2.merge([cv2.transform(densities, half) for half in np.split(input_mixing(ink), 2)])
+
+
+def input_mixing(ink: Ink | None) -> Array:
+    """The affine map from densities to lightness and colour, the amount of the contours' ink, and two other hues.
 
     The last three are zero when the ink is unknown.
     """
-    densities = density(image)
     mixing = np.zeros((3, 4), np.float32)
     if ink is not None:
         stroke = np.array(ink.stroke) + 1e-3
@@ -55,4 +60,4 @@ def network_input(image: Array, ink: Ink | None) -> Array:
         mixing[:] = np.column_stack([axes, -axes @ ink.paper])
     # Lightness and two colour differences, enlarged to a like range.
     opponent = np.array([[0.7, 0.7, 0.7, -0.8], [-3, 0, 3, -0.3], [-2, 4, -2, 0]], np.float32)
-    return cv2.merge([cv2.transform(densities, opponent), cv2.transform(densities, mixing)])
+    return np.vstack([opponent, mixing])

@@ -10,6 +10,7 @@ from models.network import Outputs
 
 FAULT_WINDOW_PX = 8
 EASY_CROP_LOSS = 0.25
+KIND_WEIGHTS = (1.0, 2.0, 4.0, 2.0)
 # For numbers, ticks and stops: the cost of a false one, and of a missed one.
 SIGN_WEIGHTS = ((1.0, 2.0), (1.0, 11.0), (0.4, 0.4))
 
@@ -34,16 +35,8 @@ def fault_loss(per_pixel: Tensor, target: Tensor) -> Tensor:
 
 
 def _detail_loss(outputs: Outputs, batch: Batch) -> Tensor:
-    on_line = batch.kind[:, 0] != UNKNOWN
-    kind = (
-        functional.cross_entropy(
-            outputs.kind.permute(0, 2, 3, 1)[on_line],
-            batch.kind[:, 0][on_line].long(),
-            weight=torch.tensor([1.0, 2.0, 4.0, 2.0], device=on_line.device),
-            reduction="sum",
-        )
-        / on_line.numel()
-    )
+    kinds, kind_weights = batch.kind[:, 0].long(), torch.tensor(KIND_WEIGHTS, device=batch.kind.device)
+    kind = functional.cross_entropy(outputs.kind, kinds, kind_weights, ignore_index=UNKNOWN, reduction="none").mean()
     direction = batch.direction / 127
     bearing = ((outputs.direction - direction).square() * direction.square().sum(1, keepdim=True)).mean()
     is_sign = (batch.signs == 1).float()

@@ -4,61 +4,63 @@ import time
 from pathlib import Path
 from typing import Annotated
 
-import cv2
-import numpy as np
 import torch
 import typer
 
-from models.batches import SyntheticPool, make_batch
+from models.batches import cut_batch
 from models.device import pick_device
 from models.network import ContourNet
+from models.pool import SyntheticPool
 from models.synthetic.chance import Dice
 from models.synthetic.sheet import Materials
 from models.training import Trainer
 from models.weights import network_bytes, network_from, place
 
-BATCH_SIZE = 4
 CHECKPOINT_STEPS = 250
-FIRST_RATE, FURTHER_RATE = 1.1e-3, 5e-4
 
 
 def pretrain(
     out: Annotated[Path, typer.Option(help="The weights. A run resumes from OUT's .checkpoint file.")],
-    steps: int = 36_000,
+    minutes: Annotated[float, typer.Option(help="The length of the whole run.")],
     terrain: Annotated[Path | None, typer.Option(help="A folder of GeoTIFF elevation models.")] = None,
     fonts: Annotated[list[Path] | None, typer.Option(help="A folder of fonts; repeatable.")] = None,
-    start_from: Annotated[Path | None, typer.Option(help="Weights to train further, at a lower rate.")] = None,
+    start_from: Annotated[Path | None, typer.Option(help="Weights to train further.")] = None,
+    rate: float = 1.1e-3,
+    batch_size: int = 4,
+    uses_per_sheet: int = 10,
+    pool_sheets: Annotated[int, typer.Option(help="Each takes about 1 MB of the device's memory.")] = 2500,
+    workers: Annotated[int, typer.Option(help="Processes that draw the sheets.")] = 0,
     seed: int = 0,
-    threads: int = 1,
     device: str = "auto",
 ) -> None:
     torch.manual_seed(seed)
-    torch.set_num_threads(threads)
-    cv2.setNumThreads(threads)
-    chosen = pick_device(device)
-    network = ContourNet()
+    torch.backends.cudnn.benchmark = True
+    chosen, network = pick_device(device), ContourNet()
     if start_from:
         network.load_state_dict(network_from(start_from.read_bytes()).state_dict())
-    trainer = Trainer(place(network, chosen), FURTHER_RATE if start_from else FIRST_RATE, averaged_steps=200)
+    trainer = Trainer(place(network, chosen), rate, averaged_steps=200, is_compiled=chosen.type == "cuda")
     stateful: list[torch.nn.Module | torch.optim.Optimizer] = [trainer.network, trainer.average, *trainer.optimizers]
-    checkpoint = out.with_suffix(".checkpoint")
+    checkpoint, progress = out.with_suffix(".checkpoint"), 0.0
     out.parent.mkdir(parents=True, exist_ok=True)
     if checkpoint.exists():
-        trainer.steps, states = torch.load(checkpoint, chosen, weights_only=True)
+        trainer.steps, progress, states = torch.load(checkpoint, chosen, weights_only=True)
         for part, state in zip(stateful, states, strict=True):
             part.load_state_dict(state)
 
-    dice = Dice(seed + trainer.steps)
-    materials = Materials.from_folders(terrain, fonts)
-    pool, losses, started = SyntheticPool(dice, materials), [], time.monotonic()
-    while trainer.steps < steps:
-        batch = make_batch(dice, [pool.take() for _ in range(BATCH_SIZE)], chosen)
-        losses.append(trainer.step(batch, trainer.steps / steps))
-        if trainer.steps % CHECKPOINT_STEPS == 0 or trainer.steps == steps:
-            torch.save((trainer.steps, [part.state_dict() for part in stateful]), checkpoint)
+    dice, materials = Dice(seed + trainer.steps), Materials.from_folders(terrain, fonts)
+    pool = SyntheticPool(dice, materials, chosen, uses_per_sheet, pool_sheets, workers)
+    losses, started = [], time.monotonic() - progress * minutes * 60
+    while progress < 1:
+        losses.append(trainer.step(cut_batch(dice, pool.take(batch_size)), progress))
+        progress = (time.monotonic() - started) / (minutes * 60)
+        if len(losses) == CHECKPOINT_STEPS or progress >= 1:
+            torch.save((trainer.steps, progress, [part.state_dict() for part in stateful]), checkpoint)
             out.write_bytes(network_bytes(trainer.average.module))
-            minutes, loss = (time.monotonic() - started) / 60, np.mean(losses[-CHECKPOINT_STEPS:])
-            print(f"step {trainer.steps}: loss {loss:.4f} after {minutes:.1f} min", flush=True)
+            loss = torch.stack(losses).mean()
+            print(
+                f"step {trainer.steps}, sheet {pool.drawn}, {progress * minutes:.1f} min: loss {loss:.4f}", flush=True
+            )
+            losses.clear()
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The training step, shared by pretraining and fine-tuning."""
 
 import torch
+from torch import Tensor
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from models.batches import Batch
@@ -17,7 +18,9 @@ COOLING_SHARE = 0.55
 class Trainer:
     """Muon for the inner convolutions and AdamW for the rest, with a running average of the weights."""
 
-    def __init__(self, network: ContourNet, peak_rate: float, averaged_steps: int) -> None:
+    def __init__(self, network: ContourNet, peak_rate: float, averaged_steps: int, is_compiled: bool = False) -> None:
+        """Compiling takes a minute and needs a C compiler, so it pays only in long runs."""
+        self.loss_of = torch.compile(_loss_of) if is_compiled else _loss_of
         self.network, self.peak_rate, self.steps = network, peak_rate, 0
         outer = [network.head.weight, next(network.parameters())]
         kernels = [p for p in network.parameters() if p.ndim == 4 and all(p is not o for o in outer)]
@@ -27,13 +30,11 @@ class Trainer:
         ]
         self.average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(1 - 1 / averaged_steps))
 
-    def step(self, batch: Batch, progress: float) -> float:
+    def step(self, batch: Batch, progress: float) -> Tensor:
         """Learn from one batch, `progress` of the way through the run, and return its loss."""
         self.steps += 1
         rate = self.peak_rate * min(1, self.steps / WARM_UP_STEPS, max(1 - progress, 0) / COOLING_SHARE)
-        with fast_precision(batch.features.device):
-            outputs = self.network(batch.features)
-        loss = contour_loss(outputs, batch)
+        loss = self.loss_of(self.network, batch)
         self.network.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1)
@@ -41,4 +42,10 @@ class Trainer:
             optimizer.param_groups[0]["lr"] = rate
             optimizer.step()
         self.average.update_parameters(self.network)
-        return loss.item()
+        return loss.detach()
+
+
+def _loss_of(network: ContourNet, batch: Batch) -> Tensor:
+    with fast_precision(batch.features.device):
+        outputs = network(batch.features)
+    return contour_loss(outputs, batch)
