@@ -50,7 +50,7 @@ class ModelFile:
     content: bytes
 
     @classmethod
-    def read(cls, path: Path) -> "ModelFile":
+    def read(cls, path: Path) -> ModelFile:
         return cls(path, path.read_bytes())
 
     @cached_property
@@ -92,8 +92,7 @@ def extract(scan: Scan, predict: Predictor, settings: Settings, progress: Progre
     traced = trace_as_paper(prediction.probability) if is_paper else trace_ridges(prediction)
     lines = [line / found.scale for line in traced]
     edge = map_edge(scan, settings, lines, found.stroke_px)
-    lines = _clipped(lines, edge)
-    graph = ContourGraph(map(Stretch, lines, _kinds(lines, evidence)))
+    graph = graph_within(edge, lines, evidence)
 
     progress(0.8, "Repairing")
     site, is_repaired = Site(graph, evidence, edge), settings.repair and not is_paper
@@ -116,6 +115,11 @@ def map_edge(scan: Scan, settings: Settings, lines: list[Array], stroke_px: floa
     if edge.is_empty or not isinstance(edge, shapely.Polygon):
         raise BadFile(scan.path, "does not lie under the neatline given, which is in pixels")
     return edge
+
+
+def graph_within(edge: shapely.Polygon, lines: list[Array], evidence: Evidence) -> ContourGraph:
+    inside = _clipped(lines, edge)
+    return ContourGraph(map(Stretch, inside, _kinds(inside, evidence), strict=True))
 
 
 def _clipped(lines: list[Array], edge: shapely.Polygon) -> list[Array]:

@@ -72,7 +72,7 @@ def bridge_features(
     gaps = np.hypot(*chords.T) / stroke_px
     tangents = unit(np.gradient(paths, axis=1))
     inner, lengths = paths[:, 1:-1], np.hypot(*np.diff(paths, axis=1).T).sum(axis=0) / stroke_px
-    flow = evidence.flow(inner)
+    flow, in_number = evidence.flow(inner), evidence.in_number(inner).mean(axis=1)
     drift = cross(unit(flow), tangents[:, 1:-1]) * np.sign(dot(flow, tangents[:, 1:-1]))
 
     # What is on one end's left is on the right of the end that faces it.
@@ -96,7 +96,9 @@ def bridge_features(
             np.log(np.abs(drift.mean(axis=1)) * gaps / spacing + 0.02),
             np.hypot(flow[..., 0], flow[..., 1]).mean(axis=1),
             np.hypot(flow[..., 0], flow[..., 1]).min(axis=1),
-            evidence.in_number(inner).mean(axis=1),
+            in_number,
+            # A long gap that a number accounts for is as safe as a short one.
+            np.log1p((1 - in_number) * lengths),
             ends.lines[a] == ends.lines[b],
             ends.kinds[a] == ends.kinds[b],
             (is_known & (beside_a == beside_b)).sum(axis=1),

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+import cv2
 import numpy as np
 import shapely
 
 from core.edits.edit import Edit, apply_edit
-from core.extraction import Extraction, extract, load_predictor
+from core.extraction import Extraction, extract, graph_within, load_predictor
 from core.generated import as_scan, truth_of
 from core.problems import Refused
 from core.repair.bridges import Bridges, compatible, find_bridges
@@ -23,7 +24,9 @@ from core.topology.graph import ContourGraph
 from core.topology.parts import Line, Stretch
 from core.topology.polylines import Measured
 from core.tracing.evidence import evidence_of_lines
+from core.tracing.ridges import trace_ridges
 from models.arrays import Array, unit
+from models.prediction import NUMBER, Prediction
 from models.synthetic.accidents import draw_ordinary_sheet
 from models.synthetic.chance import Dice
 from models.synthetic.sheet import Materials, draw_sheet
@@ -33,6 +36,8 @@ SHEET_PX = (624, 944)
 CROWDED_EVERY = 4
 # Imported lines come with no network's opinion, and the judges must serve them too.
 WITHOUT_NETWORK_EVERY = 5
+# The network draws straight through the generator's numbers. At real ones it often stops, and the judges must bridge.
+BAFFLED_EVERY = 2
 MOST_RUNGS = 40
 SCRAP_STROKES = 30
 
@@ -74,7 +79,9 @@ class Source:
         if not truth.stretches or raw.evidence is None:
             return []
         oracle, dice, sites = Oracle(truth, raw.stroke_px), Dice(seed), [Site(raw.graph, raw.evidence, raw.edge, {})]
-        if seed % WITHOUT_NETWORK_EVERY == 0 and raw.graph.stretches:
+        if seed % BAFFLED_EVERY:
+            sites = [baffled_by_numbers(sites[0], dice)]
+        if seed % WITHOUT_NETWORK_EVERY == 0 and sites[0].graph.stretches:
             sites.append(_as_imported(sites[0], dice))
         return [case for site in sites for case in _stages(site, oracle, dice)]
 
@@ -90,6 +97,17 @@ def _needless(oracle: Oracle, lines: list[Line]) -> Array:
     """A scrap that lies only partly on a contour is better deleted, and its place bridged."""
     is_false, lengths_px = oracle.false_lines(lines), np.array([line.length_px for line in lines])
     return np.where(np.isnan(is_false) & (lengths_px < SCRAP_STROKES * oracle.stroke_px), 1, is_false)
+
+
+def baffled_by_numbers(traced: Site, dice: Dice) -> Site:
+    """Traced again, as if the network had seen only a blur inside each number."""
+    probability, details = traced.evidence.prediction
+    in_number = cv2.resize(cv2.GaussianBlur(details[..., NUMBER], (0, 0), 1), probability.shape[::-1])
+    blur = cv2.GaussianBlur(probability, (0, 0), dice.uniform(1.5, 4)) * dice.uniform(0.4, 1)
+    probability = probability + np.minimum(in_number / 160, 1) * (blur - probability)
+    evidence = replace(traced.evidence, prediction=Prediction(probability.astype(np.uint8), details))
+    lines = [line / evidence.scale for line in trace_ridges(evidence.prediction)]
+    return Site(graph_within(traced.edge, lines, evidence), evidence, traced.edge, {})
 
 
 def _as_imported(traced: Site, dice: Dice) -> Site:

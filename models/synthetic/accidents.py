@@ -27,6 +27,7 @@ def draw_ordinary_sheet(seed: int, shape_px: tuple[int, int], materials: Materia
         style,
         wear=style.wear * 0.6,
         clutter=style.clutter * 0.4,
+        numbers_per_square=style.numbers_per_square * 2,  # they thin out with the clutter
         own_ink_share=style.own_ink_share * 0.4,
         spacing_px=max(style.spacing_px, style.stroke_px * dice.log_uniform(2.5, 10)),
         has_collar=False,

@@ -1,5 +1,7 @@
 """Lakes, villages, woods, point symbols and names."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 from skimage.measure import find_contours
@@ -7,11 +9,11 @@ from skimage.measure import find_contours
 from models.arrays import Array, resample, values_at
 from models.synthetic import lettering
 from models.synthetic.draft import Draft
-from models.synthetic.plate import BLANK, dashes, rectangle
+from models.synthetic.plate import dashes, rectangle
 from models.synthetic.terrain import CELL_PX
 
 CIRCLE = np.column_stack([f(np.linspace(0, 2 * np.pi, 13)) for f in (np.cos, np.sin)])
-SYMBOLS = (
+SYMBOLS: Sequence[Sequence[Array]] = (
     [CIRCLE],
     [CIRCLE],
     [CIRCLE * 0.1],
@@ -34,11 +36,8 @@ def draw_lakes(draft: Draft) -> None:
     dice, heights = draft.dice, draft.terrain.heights
     if draft.terrain.water.any():
         _draw_water(draft, cv2.GaussianBlur((~draft.terrain.water).astype(np.float32), (0, 0), 1), 0.5)
-    elif dice.chance((0.05 if draft.style.is_monochrome else 0.15) * min(draft.style.clutter, 1)):
-        if dice.chance(0.3):  # a river with two banks
-            ground = np.abs(dice.field(heights.shape, 140) + 0.1 * dice.field(heights.shape, 18))
-        else:
-            ground = heights + dice.uniform(0, 1.5) * dice.field(heights.shape, dice.log_uniform(10, 40))
+    elif dice.chance((0.04 if draft.style.is_monochrome else 0.11) * min(draft.style.clutter, 1)):
+        ground = heights + dice.uniform(0, 1.5) * dice.field(heights.shape, dice.log_uniform(10, 40))
         _draw_water(draft, ground, float(np.quantile(ground, dice.uniform(0.02, 0.22))))
 
 
@@ -142,14 +141,16 @@ def draw_names(draft: Draft) -> None:
     for place in draft.places(draft.count(3.5)):
         font = lettering.pick_font(dice, draft.fonts)
         height_px = dice.log_uniform(8, dice.pick([18, 28, 55]))
-        if dice.chance(0.35):
-            picture = lettering.picture(f"{dice.uniform(10, 2000):.{dice.integers(2)}f}", font)
-        else:
-            picture = lettering.word(dice, font)
         heading = np.array([1.0, 0.0]) if dice.chance(0.6) else dice.heading()
-        if dice.chance(halo_share) and height_px < 24:
-            length_px, margin_px = height_px * picture.shape[1] / picture.shape[0], dice.uniform(0, 5)
-            halo = rectangle(place, heading, length_px + margin_px, height_px + margin_px)
-            draft.plates["relief"].fill([halo], BLANK)
+        has_halo, margin_px = dice.chance(halo_share) and height_px < 24, dice.uniform(0, 5)
         plate = draft.plate_for_detail("black", "black", "black", "black", "water", "red")
-        plate.stamp(picture, place, heading, height_px)
+        for row in range(dice.pick([1, 1, 1, 2]) if height_px < 24 else 1):
+            if dice.chance(0.3):
+                picture = lettering.picture(f"{dice.uniform(10, 2000):.{dice.integers(2)}f}", font)
+            else:
+                picture = lettering.word(dice, font)
+            centre = place + row * 1.35 * height_px * heading[::-1] * (-1, 1)
+            if has_halo:
+                length_px = height_px * picture.shape[1] / picture.shape[0]
+                draft.blank_out(rectangle(centre, heading, length_px + margin_px, height_px + margin_px), ["relief"])
+            plate.stamp(picture, centre, heading, height_px)

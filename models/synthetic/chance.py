@@ -1,14 +1,11 @@
 """Random choices and random fields."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import cv2
 import numpy as np
 
 from models.arrays import Array
-
-Option = TypeVar("Option")
 
 
 class Dice(np.random.Generator):
@@ -21,7 +18,7 @@ class Dice(np.random.Generator):
     def log_uniform(self, low: float, high: float) -> float:
         return float(np.exp(self.uniform(np.log(low), np.log(high))))
 
-    def pick(self, options: Sequence[Option]) -> Option:
+    def pick[Option](self, options: Sequence[Option]) -> Option:
         return options[int(self.integers(len(options)))]
 
     def heading(self) -> Array:

@@ -7,6 +7,7 @@ from PIL import Image
 from models.arrays import Array
 from models.synthetic.chance import Dice
 from models.synthetic.draft import Draft
+from models.synthetic.style import Style
 
 # Tints first, so that an opaque print shows its lines on top.
 PRINTING_ORDER = ("wood", "lake", "fill", "relief", "water", "red", "black")
@@ -21,14 +22,14 @@ def print_sheet(draft: Draft) -> Array:
     for ink in (ink for ink in PRINTING_ORDER if ink in draft.plates):
         coverage = draft.plates[ink].coverage()
         if ink != "relief":  # misregistration; the truth belongs to the relief plate
-            coverage = np.roll(coverage, dice.integers(-1, 2, 2), (0, 1))
+            coverage = np.roll(coverage, dice.integers(-1, 2, 2).tolist(), (0, 1))
         if ink in TINTS:
             coverage = _screened(dice, coverage) if dice.chance(0.25) else coverage
         else:
-            coverage = _worn(dice, coverage, style.wear)
+            coverage = _worn(dice, coverage, style.wear * (0.3 if style.is_classified else 1))
         for channel, passed in zip(sheet, style.inks[ink], strict=True):
             channel += coverage * (passed - (channel if is_opaque else 1)) * (1 if is_opaque else channel)
-    light = _light(draft)
+    light = 1 if style.is_classified else _light(draft)
     return cv2.merge([channel * light * tone for channel, tone in zip(sheet, style.paper, strict=True)])
 
 
@@ -66,19 +67,23 @@ def _light(draft: Draft) -> Array:
     return light
 
 
-def scan_sheet(dice: Dice, sheet: Array, stroke_px: float, is_monochrome: bool) -> Array:
+def scan_sheet(dice: Dice, sheet: Array, style: Style) -> Array:
     """What a scanner and a file format make of the print, as 8-bit RGB."""
-    shape = sheet.shape[:2]
-    if is_monochrome and dice.chance(0.4):
+    shape, stroke_px = sheet.shape[:2], style.stroke_px
+    if style.is_monochrome and dice.chance(0.4):
         grey = cv2.cvtColor(sheet, cv2.COLOR_RGB2GRAY)
         grey = cv2.GaussianBlur(grey, (0, 0), 0.5) + 0.02 * dice.field(shape, 1.5)
         dark, light = np.quantile(grey[::3, ::3], [0.01, 0.8])
         is_paper = grey > dark + (light - dark) * dice.uniform(0.65, 0.8)
         return _speckled(dice, np.dstack([is_paper.astype(np.uint8) * 255] * 3))
     # A coarse scan, enlarged to the working scale, is soft and has coarse artefacts.
-    shrink = dice.uniform(1.2, min(2.1, stroke_px / 0.9)) if stroke_px > 1.5 and dice.chance(0.3) else 1
+    coarsest = min(2.1, stroke_px / (1.1 if style.is_classified else 0.7), style.spacing_px / 2.6)
+    shrink = dice.uniform(1.2, coarsest) if coarsest > 1.2 and dice.chance(0.55 if stroke_px < 1.8 else 0.25) else 1
     scan = cv2.resize(sheet, (round(shape[1] / shrink), round(shape[0] / shrink)), interpolation=cv2.INTER_AREA)
-    scan = cv2.GaussianBlur(scan, (0, 0), dice.uniform(0.2, 0.45 + 0.25 * stroke_px / shrink))
+    if style.is_classified:
+        return cv2.resize(_classified(dice, scan, style), shape[::-1], interpolation=cv2.INTER_CUBIC)
+    # Scans are made coarse from finer ones, so their few pixels are mostly sharp.
+    scan = cv2.GaussianBlur(scan, (0, 0), dice.uniform(0.2, (0.45 + 0.25 * stroke_px) / shrink))
     is_photo = dice.chance(0.16)
     if is_photo:
         scan = _out_of_focus(dice, scan, stroke_px / shrink)
@@ -106,6 +111,16 @@ def _out_of_focus(dice: Dice, scan: Array, stroke_px: float) -> Array:
     kernel = np.exp(-np.square(offsets / spreads_px).sum(axis=2) / 2)
     softness = np.clip(dice.field(scan.shape, 120) + dice.uniform(0, 0.6), 0, 1)[..., None]
     return scan + softness * (cv2.filter2D(scan, -1, kernel / kernel.sum()) - scan)
+
+
+def _classified(dice: Dice, scan: Array, style: Style) -> Array:
+    """Lines come out jagged, and fringed with any ink that lies between their own and the paper."""
+    palette = Image.new("P", (1, 1))
+    palette.putpalette((np.stack([np.ones(3), *style.inks.values()]) * 255).astype(np.uint8).tobytes())
+    seen = cv2.GaussianBlur(scan / style.paper, (0, 0), 0.4) + 0.025 * dice.standard_normal(scan.shape, np.float32)
+    darkened = np.clip(1 - (1 - seen) * dice.uniform(1.1, 1.6), style.inks["relief"].min(), 1)
+    picture = Image.fromarray((darkened * 255).astype(np.uint8))
+    return np.array(picture.quantize(palette=palette, dither=Image.Dither.NONE).convert("RGB"))
 
 
 def _paletted(dice: Dice, scan: Array) -> Array:

@@ -4,6 +4,7 @@ import numpy as np
 from skimage.measure import find_contours
 
 from models.arrays import normals, resample, values_at
+from models.synthetic.areas import CIRCLE
 from models.synthetic.draft import Draft
 from models.synthetic.linework import leaving, stream_sign
 from models.synthetic.plate import BLANK
@@ -13,11 +14,10 @@ from models.synthetic.terrain import CELL_PX
 def draw_crags(draft: Draft) -> None:
     """Patches of bare rock, at which the contours stop."""
     dice, stroke_px = draft.dice, draft.style.stroke_px
-    for centre in draft.places(draft.count(0.5)):
+    for centre in draft.places(draft.count(0.25)):
         down = draft.terrain.downhill(centre)
-        axes = np.stack([down[::-1] * (-1, 1) * dice.uniform(5, 18), down * dice.uniform(2.5, 6)]) * stroke_px
-        rim = np.column_stack([f(np.linspace(0, 2 * np.pi, 16)) for f in (np.cos, np.sin)])
-        draft.end_contours_in(centre + rim @ axes)
+        axes = np.stack([down[::-1] * (-1, 1) * dice.uniform(7, 22), down * dice.uniform(4.5, 9)]) * stroke_px
+        draft.end_contours_in(centre + CIRCLE @ axes)
         spots = dice.uniform(-1, 1, (int(abs(np.linalg.det(axes)) / stroke_px**2 * dice.uniform(0.6, 1.5)), 2))
         feet = centre + spots[np.hypot(*spots.T) < 1] @ axes
         reach = (down + dice.normal(0, dice.uniform(0.2, 0.9), feet.shape)) * stroke_px
@@ -43,7 +43,7 @@ def draw_gorges(draft: Draft) -> None:
 def draw_scarps(draft: Draft) -> None:
     """Gullies, embankments and rock: toothed lines, mostly in the contours' own ink."""
     dice, stroke_px = draft.dice, draft.style.stroke_px
-    if dice.chance(0.55):
+    if dice.chance(0.5):
         return
     plate = draft.plates[dice.pick(["relief", "relief", "relief", "black"])]
     for _ in range(draft.count(2.5)):
@@ -53,7 +53,7 @@ def draw_scarps(draft: Draft) -> None:
             spine = draft.route(dice.uniform(30, 160), 0.5)
         spine = resample(spine, stroke_px * dice.uniform(1.4, 2.5) + 1)
         across, tooth_px = normals(spine), stroke_px * dice.uniform(1.2, 3.5) + 1.5
-        sign = dice.pick(["gully", "bank", "rock", "ravine"])
+        sign = dice.pick(["gully", "bank", "rock", "rock", "ravine"])
         taper = np.sin(np.linspace(0.1, 3, len(spine)))[:, None]
         if sign == "ravine":
             fork = draft.route(dice.uniform(20, 70), 0.15)
@@ -62,9 +62,11 @@ def draw_scarps(draft: Draft) -> None:
                 for third in range(1, 4):
                     plate.stroke([branch[len(branch) * (third - 1) // 3 :]], stroke_px * (0.5 + third / 2))
         elif sign == "rock":
-            feet = np.repeat(spine, 2, axis=0) + dice.normal(0, 2.5, (2 * len(spine), 2))
-            reach = np.repeat(across, 2, axis=0) + dice.normal(0, 0.45, feet.shape)
-            plate.stroke(np.stack([feet, feet + reach * tooth_px * 1.6], axis=1), stroke_px * 0.7)
+            count, lean, raggedness = dice.pick([1, 1, 2]), dice.uniform(-1.2, 1.2), dice.uniform(0.3, 1)
+            feet = np.repeat(spine, count, axis=0) + dice.normal(0, 2.5 * raggedness, (count * len(spine), 2))
+            reach = np.repeat(across * np.cos(lean) + across[:, ::-1] * (-1, 1) * np.sin(lean), count, axis=0)
+            reach += dice.normal(0, 0.45 * raggedness, feet.shape)
+            plate.stroke(np.stack([feet, feet + reach * tooth_px * 1.6], axis=1), stroke_px * dice.uniform(0.5, 0.9))
         else:
             rims = [(spine + side * across * taper * tooth_px * 1.4, -side) for side in (-1, 1)]
             if sign == "gully" and dice.chance(0.6):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
@@ -23,21 +23,23 @@ ALPHABETS = (
 
 
 class Hand(NamedTuple):
-    """One engraver's numerals: a font, made wider, slanted or bolder."""
+    """One engraver's numerals: a font, made wider, slanted, bolder or spaced out."""
 
     font: Path | None
     stretch: float
     slant: float
     boldness: float
     decimal_sign: str
+    tracking_px: int
 
     @classmethod
-    def random(cls, dice: Dice, fonts: Sequence[Path]) -> "Hand":
+    def random(cls, dice: Dice, fonts: Sequence[Path]) -> Self:
         slant = dice.pick([0, 0, dice.uniform(0, 0.35)])
-        return cls(pick_font(dice, fonts), dice.log_uniform(0.75, 1.3), slant, dice.uniform(0, 1), dice.pick(".,"))
+        stretch, tracking_px = dice.log_uniform(0.75, 1.3), dice.pick([0, 0, 0, 2, 4, 8])
+        return cls(pick_font(dice, fonts), stretch, slant, dice.uniform(0, 1), dice.pick(".,"), tracking_px)
 
     def write(self, text: str) -> Array:
-        upright = picture(text.replace(".", self.decimal_sign), self.font)
+        upright = picture(text.replace(".", self.decimal_sign), self.font, self.tracking_px)
         height, width = upright.shape
         placement = np.array([[self.stretch, -self.slant, self.slant * height], [0, 1, 0]])
         written = cv2.warpAffine(upright, placement, (int(width * self.stretch + self.slant * height) + 1, height))
@@ -72,9 +74,9 @@ def pick_font(dice: Dice, fonts: Sequence[Path]) -> Path | None:
     return dice.pick(fonts) if fonts else None
 
 
-def picture(text: str, font: Path | None) -> Array:
+def picture(text: str, font: Path | None, tracking_px: int = 0) -> Array:
     """Glyphs are cached and set side by side, which is far quicker than laying out each word."""
-    row = np.hstack([_glyph(character, font) for character in text])
+    row = np.hstack([np.pad(_glyph(character, font), ((0, 0), (tracking_px // 2,) * 2)) for character in text])
     inked = np.flatnonzero(row.any(axis=1))
     return row[inked[0] : inked[-1] + 1] if len(inked) > 8 else row
 

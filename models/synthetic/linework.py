@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 
+import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from models.arrays import Array, normals, resample
 from models.synthetic.areas import CIRCLE
 from models.synthetic.draft import Draft
-from models.synthetic.plate import BLANK, Plate, dashes
+from models.synthetic.plate import BLANK, Plate, dashes, pieces
+from models.synthetic.terrain import CELL_PX
 
 
 def draw_grids(draft: Draft) -> None:
@@ -33,11 +35,32 @@ def draw_roads(draft: Draft) -> None:
         sign = dice.pick([_plain, _hairline, _crossed, _walled, _avenue, _highway, *[_broken, _double] * 2, _double])
         inks = ("black", "black", "black", "black", "red")
         # A plain line in the contours' own ink is a contour, however straight.
-        plate = draft.plates[dice.pick(inks)] if sign in (_plain, _hairline) else draft.plate_for_detail(*inks)
+        is_plain = sign in (_plain, _hairline, _highway)
+        plate = draft.plates[dice.pick(inks)] if is_plain else draft.plate_for_detail(*inks)
         sign(draft, plate, path)
         if sign in (_plain, _hairline) and dice.chance(0.5):  # tracks and ditches fork; contours never do
             fork = draft.route(dice.log_uniform(80, 400), 0.3)
             sign(draft, plate, fork - fork[0] + dice.pick(list(path)))
+
+
+def build_earthworks(draft: Draft) -> list[Array]:
+    """Raise embankments and dig cuttings, which the contours then hug. Returns the courses of their roads."""
+    dice, style, shape = draft.dice, draft.style, draft.terrain.heights.shape
+    if style.spacing_px < 12 or not style.ink_tells:
+        return []
+    courses = [draft.route(dice.uniform(300, 1000), dice.pick([0, 0.15, 0.3])) for _ in range(draft.count(0.7))]
+    for course in courses:
+        beside = cv2.polylines(np.ones(shape, np.uint8), [(course / CELL_PX).astype(np.int32)], False, 0)
+        away_px = CELL_PX * cv2.GaussianBlur(cv2.distanceTransform(beside, cv2.DIST_L2, 0).clip(max=1e3), (0, 0), 1)
+        crown_px, slope_px = style.stroke_px * dice.uniform(2.5, 4) + 1, style.stroke_px * dice.uniform(2, 4) + 3
+        rise = dice.normal(0.4, 0.5) + 0.5 * dice.field(shape, dice.log_uniform(25, 80))
+        draft.terrain.raise_by(rise * np.clip(1 - (away_px - crown_px) / slope_px, 0, 1))
+    return courses
+
+
+def draw_embanked_roads(draft: Draft, courses: list[Array]) -> None:
+    for course in courses:
+        draft.dice.pick([_highway, _highway, _double, _crossed])(draft, draft.plates["black"], course)
 
 
 def draw_lookalikes(draft: Draft) -> None:
@@ -67,15 +90,12 @@ def draw_overprints(draft: Draft, contours: list[Array]) -> None:
         shared = resample(line[start : start + int(dice.log_uniform(6, 45))], 3)
         if dice.chance(0.4):
             shared = np.linspace(shared[0], shared[-1], len(shared))
-        is_embanked = dice.chance(0.35)  # then the contour runs along its foot, in sight
-        shared += is_embanked * normals(shared) * draft.style.stroke_px * dice.uniform(2, 4.5) * dice.pick([-1, 1])
         arms = [draft.route(dice.log_uniform(60, 400), dice.pick([0, 0.15, 0.35])) for _ in range(2)]
         before, after = (
             leaving(arm, side, dice.normal(0, 0.4)) for arm, side in zip(arms, (shared[::-1], shared), strict=True)
         )
         path = gaussian_filter1d(np.vstack([before[::-1], shared, after]), 2, axis=0, mode="nearest")
-        sign = dice.pick([_plain, _plain, _plain, _broken, _dash_dotted, _double, _double, _crossed, _avenue])
-        sign = dice.pick([_highway, _highway, _double, _plain]) if is_embanked else sign
+        sign = dice.pick([_plain, _plain, _plain, _broken, _dash_dotted, _double, _double, _crossed, _avenue, _highway])
         plate = draft.plates[dice.pick(["black", "black", "black", "water"])]
         sign(draft, plate, path + dice.normal(0, 0.4 * draft.style.stroke_px, 2))
 
@@ -119,10 +139,10 @@ def _dash_dotted(draft: Draft, plate: Plate, path: Array) -> None:
 def _walled(draft: Draft, plate: Plate, path: Array) -> None:
     """Walls and terraces: dashes, with a tooth on some or all."""
     dice, width_px = draft.dice, draft.pen_px()
-    pieces = dashes(path, [width_px * dice.uniform(5, 12), width_px * dice.uniform(2, 4) + 1])
+    stones = dashes(path, [width_px * dice.uniform(5, 12), width_px * dice.uniform(2, 4) + 1])
     tooth_px = width_px * dice.uniform(2, 4) + 1
-    plate.stroke(pieces, width_px)
-    for piece in pieces[:: dice.pick([1, 1, 2])]:
+    plate.stroke(stones, width_px)
+    for piece in stones[:: dice.pick([1, 1, 2])]:
         foot = piece.mean(axis=0)
         plate.stroke([np.stack([foot, foot + normals(piece)[1] * tooth_px])], width_px)
 
@@ -184,8 +204,9 @@ def draw_streams(draft: Draft) -> None:
     courses = [stream[dice.integers(0, 20) :] for stream in draft.terrain.streams(springs, 90)]
     if valleys and dice.chance(0.85):
         courses = [resample(valley, 4) for valley in valleys[: int(len(valleys) * dice.random()) + 1]]
-    if draft.style.ink_tells and draft.style.spacing_px > 20:  # on a plain they wander where they like
-        courses += [draft.route(dice.uniform(150, 700), dice.uniform(0.2, 0.8)) for _ in range(draft.count(1.5))]
+    for _ in range(draft.count(1.8) if draft.style.ink_tells else 0):  # on a plain they wander where they like
+        route = draft.route(dice.uniform(150, 700), dice.uniform(0.2, 0.8))
+        courses += [piece for piece in pieces(route, draft.terrain.spacing_px(route) > 22) if len(piece) > 20]
     plate, draw = draft.plates[dice.pick(["water", "water", "black"])], stream_sign(draft)
     wiggle_px = dice.pick([0, 0, 0.6, 1.4, 2.2])
     for course in courses:

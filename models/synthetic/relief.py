@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 from skimage.measure import find_contours
 
-from models.arrays import Array, Kind, distances_along, resample, unit, values_at
+from models.arrays import Array, Kind, distances_along, resample, values_at
 from models.numerals.strips import NumberBox
-from models.synthetic import lettering
 from models.synthetic.draft import Draft
-from models.synthetic.plate import BLANK, dashes, pieces, rectangle
+from models.synthetic.numbering import draw_numbers
+from models.synthetic.plate import BLANK, dashes, pieces
 from models.synthetic.terrain import CELL_PX
 
 # In contour intervals. Neighbours never touch.
@@ -103,7 +103,9 @@ def draw_relief(draft: Draft, contours: list[TrueContour]) -> Relief:
     if contours:
         _break_strokes(draft, contours)
         relief.ticks = _draw_ticks(draft, contours)
-        relief.numbers = _draw_numbers(draft, contours)
+        # Heavy contours are numbered more often.
+        numbered = contours + 4 * [contour for contour in contours if contour.kind == "index"]
+        relief.numbers = draw_numbers(draft, [(contour.points, f"{contour.elevation:g}") for contour in numbered])
     return relief
 
 
@@ -132,36 +134,3 @@ def _draw_ticks(draft: Draft, contours: list[TrueContour]) -> list[Array]:
     ticks = list(np.stack([starts, starts + length_px * draft.terrain.downhill(starts)], axis=1))
     draft.plates["relief"].stroke(ticks, style.stroke_px * dice.uniform(0.7, 1))
     return ticks
-
-
-def _draw_numbers(draft: Draft, contours: list[TrueContour]) -> list[tuple[NumberBox, str]]:
-    dice, style = draft.dice, draft.style
-    hand = lettering.Hand.random(dice, draft.fonts)
-    height_px = 4 + style.stroke_px * dice.log_uniform(2.2, 9)
-    margin_px = height_px * dice.uniform(0.1, 1.3)
-    clears_neighbours = dice.chance(0.4)
-    has_contours_pen = height_px > 5 * style.stroke_px and dice.chance(0.5)
-    ink = "black" if dice.chance(0.08) else "relief"
-    candidates = contours + 4 * [contour for contour in contours if contour.kind == "index"]
-    numbers: list[tuple[NumberBox, str]] = []
-    for _ in range(draft.count(style.numbers_per_square * min(1, 11 / style.spacing_px)) + 1):
-        contour = dice.pick(candidates)
-        text = f"{contour.elevation:g}"
-        picture = hand.write(text)
-        if has_contours_pen:
-            picture = lettering.in_one_pen(picture, style.stroke_px / height_px)
-        length_px = height_px * picture.shape[1] / picture.shape[0]
-        along = distances_along(contour.points)
-        middle_px = dice.uniform(0, along[-1])
-        gap = contour.points[np.abs(along - middle_px) < length_px / 2 + margin_px]
-        if len(gap) < 3 or np.hypot(*(gap[-1] - gap[0])) < 0.8 * (length_px + 2 * margin_px):
-            continue
-        box = NumberBox(gap.mean(axis=0), unit(gap[-1] - gap[0]) * dice.pick([-1, 1]), length_px + 2, height_px + 2)
-        if any(np.hypot(*(box.centre - other.centre)) < length_px * 1.3 for other, _ in numbers):
-            continue
-        draft.plates["relief"].stroke([gap], style.index_stroke_px + 1, BLANK)
-        if clears_neighbours:
-            draft.blank_out(rectangle(*box), ["relief"])
-        draft.plates[ink].stamp(picture, box.centre, box.heading, height_px)
-        numbers.append((box, text))
-    return numbers

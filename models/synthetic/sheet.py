@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import cv2
 
@@ -27,7 +28,7 @@ class Materials:
     fonts: Sequence[Path] = ()
 
     @classmethod
-    def from_folders(cls, terrain: Path | None, fonts: Sequence[Path] | None) -> "Materials":
+    def from_folders(cls, terrain: Path | None, fonts: Sequence[Path] | None) -> Self:
         files = sorted(font for folder in fonts or [] for font in folder.glob("*.[ot]tf") if has_numerals(font))
         return cls(load_elevation_models(terrain) if terrain else (), files)
 
@@ -50,6 +51,7 @@ def draw_sheet(
     terrain = make_terrain(dice, shape_px, style.spacing_px, materials.elevation_models)
     draft = Draft(dice, style, terrain, materials.fonts)
 
+    embanked = linework.build_earthworks(draft)
     areas.draw_lakes(draft)
     areas.draw_villages(draft)
     landforms.draw_gorges(draft)
@@ -57,6 +59,7 @@ def draw_sheet(
     relief = draw_relief(draft, trace_contours(draft) if style.has_contours else [])
     if not style.has_contours and dice.chance(0.7):
         landforms.draw_hachures(draft)
+    linework.draw_embanked_roads(draft, embanked)
     linework.draw_overprints(draft, [contour.points for contour in relief.contours])
     for draw in (
         landforms.draw_scarps,
@@ -76,7 +79,7 @@ def draw_sheet(
     sheet = print_sheet(draft)
     if style.has_collar and dice.chance(0.25):  # the black wedge of a warped scan
         sheet = sheet * cv2.merge([1 - margin.coverage()] * 3)
-    image = scan_sheet(dice, sheet, style.stroke_px, style.is_monochrome)
+    image = scan_sheet(dice, sheet, style)
     return SyntheticSheet(image, relief, terrain, style, draft.no_contours)
 
 

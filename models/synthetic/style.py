@@ -23,6 +23,7 @@ class Style:
     has_form_lines: bool = False
     has_collar: bool = False
     is_monochrome: bool = False
+    is_classified: bool = False  # each pixel was given to one ink, as in a USGS digital raster graphic
     numbers_per_square: float = 10
 
     @property
@@ -63,7 +64,7 @@ def random_style(dice: Dice) -> Style:
             "water": colour((150, 225), (0.2, 0.5), (0.35, 0.7)),
             "lake": colour((140, 225), (0.1, 0.25), (0.6, 0.9)),
         }
-    stroke_px = dice.log_uniform(1.1, 3.6)
+    stroke_px, is_dark = dice.log_uniform(1.1, 3.6), np.ptp(inks["relief"]) < 0.3
     tightest_px = 1.3 * stroke_px + 2
     return Style(
         paper=colour((25, 60), (0, dice.pick([0.05, 0.15, 0.4])), (dice.pick([0.7, 0.9, 0.96]), 1)),
@@ -75,7 +76,8 @@ def random_style(dice: Dice) -> Style:
         own_ink_share=dice.pick([0, 0.05, 0.15, 0.3]),
         wear=dice.uniform(0, 1),
         has_contours=not dice.chance(0.22 if inks["relief"] is inks["black"] else 0.05),
-        has_form_lines=dice.chance(0.07),
+        has_form_lines=dice.chance(0.14 if is_dark else 0.05),
         has_collar=dice.chance(0.1),
         is_monochrome=is_monochrome,
+        is_classified=not is_dark and dice.chance(0.1),
     )

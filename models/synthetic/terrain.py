@@ -21,13 +21,17 @@ class Terrain:
     heights: Array
     gradient: Array  # intervals per pixel, as (x, y)
     valleys: list[Array]  # their floors, where they are known
-    water: Array  # lakes and rivers that have shaped their banks
+    water: Array  # lakes and rivers
 
     def spacing_px(self, points: Array) -> Array:
         return 1 / np.maximum(np.hypot(*values_at(self.gradient, points, CELL_PX).T), 1e-4)
 
     def downhill(self, points: Array) -> Array:
         return -unit(values_at(self.gradient, points, CELL_PX))
+
+    def raise_by(self, intervals: Array) -> None:
+        self.heights = self.heights + intervals
+        self.gradient = _gradient(self.heights)
 
     def streams(self, springs: Array, steps: int) -> list[Array]:
         """Follow the slope down from each spring; momentum keeps a stream on its valley floor."""
@@ -54,6 +58,22 @@ def make_terrain(
 ) -> Terrain:
     """Ground whose steeper slopes have contours `spacing_px` apart."""
     shape = (shape_px[0] // CELL_PX, shape_px[1] // CELL_PX)
+    is_plain = spacing_px < 14 and dice.chance(0.1)
+    heights, valleys = (
+        (_lone_hills(dice, shape, spacing_px), []) if is_plain else _hills(dice, shape, spacing_px, elevation_models)
+    )
+    water = np.zeros(shape, bool)
+    if dice.chance(0.2):
+        water = _waters(dice, shape)
+        if dice.chance(0.8):  # otherwise the contours stop at the shore
+            heights, valleys = _with_banks(dice, heights, water, spacing_px), []
+    return Terrain(heights, _gradient(heights), valleys, water)
+
+
+def _hills(
+    dice: Dice, shape: tuple[int, int], spacing_px: float, elevation_models: Sequence[Array]
+) -> tuple[Array, list[Array]]:
+    """Heights, and the floors of the valleys where they are known."""
     valleys: list[Array] = []
     if dice.chance(0.35):
         heights, valleys = _erode(dice, shape, spacing_px)
@@ -75,11 +95,7 @@ def make_terrain(
         heights += dice.field(shape, cell) * min(0.22, cell * dice.uniform(0.3, 0.9) / spacing_px)
     if dice.chance(0.3):
         heights += _knolls(dice, np.hypot(gradient[..., 0], gradient[..., 1]) * scale)
-    water = np.zeros(shape, bool)
-    if dice.chance(0.16):
-        water, valleys = _waters(dice, shape), []
-        heights = _with_banks(dice, heights, water, spacing_px)
-    return Terrain(heights, _gradient(heights), valleys, water)
+    return heights, valleys
 
 
 def _gradient(heights: Array) -> Array:
@@ -104,6 +120,16 @@ def _with_banks(dice: Dice, heights: Array, water: Array, spacing_px: float) -> 
     return np.asarray(level + above * np.tanh(banks / above), np.float32)
 
 
+def _lone_hills(dice: Dice, shape: tuple[int, int], spacing_px: float) -> Array:
+    """On a plain that has no contour at all."""
+    is_hill = dice.patches(shape, dice.log_uniform(25, 70), dice.uniform(0.08, 0.35))
+    inside_px = CELL_PX * cv2.distanceTransform(is_hill.view(np.uint8), cv2.DIST_L2, 0)
+    slopes = np.exp(0.2 * dice.field(shape, 30)) / (spacing_px * dice.uniform(1.1, 1.7))
+    return np.asarray(
+        cv2.GaussianBlur(inside_px, (0, 0), dice.uniform(1.5, 4)) * slopes + 0.4 + 0.03 * dice.field(shape, 60)
+    )
+
+
 def _knolls(dice: Dice, steepness: Array) -> Array:
     """Bumps on gentle ground, which give small rings."""
     radius = dice.uniform(2.5, 6)
@@ -115,7 +141,7 @@ def _cut_from_model(dice: Dice, shape: tuple[int, int], model: Array) -> Array:
     zoom = dice.log_uniform(1.2, 9)
     cos, sin = dice.heading() / zoom
     left, top = dice.uniform(0.2, 0.8, 2) * model.shape[::-1]
-    placement = np.array([[cos, -sin, left], [sin, cos, top]])
+    placement = np.array([[cos, -sin, left], [sin, cos, top]], float)
     flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
     cut = cv2.warpAffine(model, placement, shape[::-1], flags=flags, borderMode=cv2.BORDER_REFLECT)
     return cv2.GaussianBlur(cut, (0, 0), zoom * dice.uniform(0.4, 1.1))
