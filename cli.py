@@ -396,7 +396,7 @@ def run_pickled(task: bytes) -> bytes:
         return pickle.dumps(problem)
 
 
-def _work_through(works: Sequence["Work"], workers: int | None, scheduler: str | None) -> None:
+def _work_through(works: Sequence[Work], workers: int | None, scheduler: str | None) -> None:
     """One bad file does not stop the rest, but the exit status tells."""
     from core.jobs.many import Crew
 

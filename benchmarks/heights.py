@@ -82,7 +82,7 @@ def planted(test_set: TestSet, each: int = 10) -> None:
                     continue
                 try:
                     delta = apply_edit(graph, _wrong_join(graph, places, stroke_px), may_cross=False)
-                except (Refused, IndexError):
+                except Refused, IndexError:
                     continue
                 found = _contradictions(graph, desk)
                 near.append(KDTree(found).query(places[0])[0] < FOUND_STROKES * stroke_px)

@@ -20,7 +20,7 @@ class Frame(BaseModel, frozen=True):
     stroke_px: float
 
     @classmethod
-    def of(cls, georeference: Georeference, edge: shapely.Polygon, stroke_px: float) -> "Frame":
+    def of(cls, georeference: Georeference, edge: shapely.Polygon, stroke_px: float) -> Frame:
         return cls(georeference=georeference, neatline=list(edge.exterior.coords), stroke_px=stroke_px)
 
     @cached_property

@@ -12,7 +12,7 @@ class BadFile(Problem):
         super().__init__(f"{path.name} {cause}.")
         self.path, self.cause = path, cause
 
-    def __reduce__(self) -> tuple[type["BadFile"], tuple[Path, str]]:
+    def __reduce__(self) -> tuple[type[BadFile], tuple[Path, str]]:
         """It may have to travel back from a worker."""
         return BadFile, (self.path, self.cause)
 

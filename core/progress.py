@@ -1,10 +1,9 @@
 """How long work reports on itself."""
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 # Called with the share that is done, from 0 to 1, and what is being done now.
-Progress: TypeAlias = Callable[[float, str], None]
+type Progress = Callable[[float, str], None]
 
 
 def unreported(share: float, step: str) -> None:

@@ -42,7 +42,7 @@ class Settings(BaseModel, frozen=True):
     sheet_index: Path | None = None
     rules: Rules = Rules()
 
-    def changed(self, **changes: Any) -> "Settings":
+    def changed(self, **changes: Any) -> Settings:
         """A copy with the settings and rules among `changes` that are not None. Points may be typed as `X,Y X,Y`."""
         given = {name: value for name, value in changes.items() if value is not None}
         rules = self.rules.model_dump() | {name: given.pop(name) for name in Rules.model_fields if name in given}

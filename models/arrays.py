@@ -3,13 +3,13 @@
 Points are (x, y) = (column, row) in pixels, with pixel centres at half-integers.
 """
 
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
-Kind: TypeAlias = Literal["regular", "index", "intermediate", "form"]
+type Array = NDArray[Any]
+type Kind = Literal["regular", "index", "intermediate", "form"]
 
 # In the order of the network's outputs.
 KINDS: tuple[Kind, ...] = ("regular", "index", "intermediate", "form")

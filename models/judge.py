@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
@@ -23,8 +24,8 @@ class Judge:
         """The confidence from which its fixes may be applied unseen."""
         return float(self.tensors["automatic_from"][0])
 
-    def acting_from(self, confidence: float) -> "Judge":
-        return Judge(self.tensors | {"automatic_from": np.array([confidence], np.float32)})
+    def acting_from(self, confidence: float) -> Self:
+        return type(self)(self.tensors | {"automatic_from": np.array([confidence], np.float32)})
 
     def logits(self, features: Array) -> Array:
         # Beyond what it was trained on, a perceptron would only grow more sure.

@@ -1,11 +1,11 @@
 """The ways to train a model. Choosing one needs no torch."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from models.examples import CENTRELINE_PX, CHIP_PX
 
-MethodName: TypeAlias = Literal["ours", "contour-paper", "attention-paper"]
+type MethodName = Literal["ours", "contour-paper", "attention-paper"]
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import asdict
-from typing import TypeVar
 
 import torch
 from safetensors import SafetensorError
@@ -14,8 +13,6 @@ from models.papers.unets import PaperUNet
 
 # A paper's network is described by its method, as JSON in a tensor of this name.
 METHOD_KEY = "method"
-
-Network = TypeVar("Network", bound=torch.nn.Module)
 
 
 class NotAModel(Exception):
@@ -44,7 +41,7 @@ def network_bytes(network: torch.nn.Module) -> bytes:
     return save(tensors)
 
 
-def place(network: Network, device: torch.device) -> Network:
+def place[Network: torch.nn.Module](network: Network, device: torch.device) -> Network:
     return network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 

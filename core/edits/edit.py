@@ -27,7 +27,7 @@ class Edit:
     unmarked: tuple[Mark, ...] = ()
     confidence: float | None = None
 
-    def opposite(self) -> "Edit":
+    def opposite(self) -> Edit:
         return Edit(self.action, self.drawn, self.erased, self.unmarked, self.marked)
 
     @cached_property

@@ -51,7 +51,7 @@ class ExtractToFile:
     def is_done(self) -> bool:
         try:
             recorded = pyogrio.read_info(self.out, "contours")["dataset_metadata"] or {}
-        except (DataSourceError, DataLayerError):
+        except DataSourceError, DataLayerError:
             return False
         return bool(recorded.get(FINGERPRINT_KEY) == self._fingerprint())
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, TypeAlias
+from typing import Any
 
 import geopandas as gpd
 import numpy as np
@@ -23,7 +23,7 @@ from models.arrays import Array
 
 HEIGHT_FIELDS = {"elevation": float, "elevation_source": "string", "elevation_unit": "string"}
 
-Layers: TypeAlias = dict[str, gpd.GeoDataFrame]
+type Layers = dict[str, gpd.GeoDataFrame]
 
 
 @dataclass

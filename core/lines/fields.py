@@ -49,7 +49,7 @@ def attribute_rows(path: Path, lines: gpd.GeoDataFrame) -> list[dict[str, Any]]:
     table = pd.DataFrame(lines.drop(columns=lines.geometry.name))
     columns = {str(name).strip().lower(): name for name in table}
 
-    def words(*names: str) -> "pd.Series[Any]":
+    def words(*names: str) -> pd.Series[Any]:
         column = next((table[columns[name]] for name in names if name in columns), pd.Series(None, table.index))
         return column.astype("string").str.strip().str.lower()
 
@@ -83,7 +83,7 @@ def _height_field(table: pd.DataFrame, columns: dict[str, str]) -> tuple[str | N
     return None, None
 
 
-def numbers_in(path: Path, column: "pd.Series[Any]") -> "pd.Series[float]":
+def numbers_in(path: Path, column: pd.Series[Any]) -> pd.Series[float]:
     if pd.api.types.is_numeric_dtype(column):
         return column.astype(float)
     text = column.astype("string").str.strip().replace("", None)

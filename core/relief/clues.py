@@ -1,13 +1,13 @@
 """What a sheet says about its heights, in scan pixels."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from pydantic import BaseModel
 
-Unit: TypeAlias = Literal["m", "ft"]
+type Unit = Literal["m", "ft"]
 METRES_PER_UNIT = {"m": 1.0, "ft": 0.3048}
 
-Pair: TypeAlias = tuple[float, float]
+type Pair = tuple[float, float]
 
 
 class PrintedNumber(BaseModel):

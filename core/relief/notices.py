@@ -3,7 +3,7 @@
 They are counted apart from dangles and intersections."""
 
 from collections.abc import Collection, Sequence
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 import shapely
@@ -15,7 +15,7 @@ from core.topology.parts import Line, Mark
 from core.topology.polylines import components, single_linkage
 from models.arrays import Array, points_along
 
-NoticeType: TypeAlias = Literal["contradiction", "spiral", "two_heights", "unlabelled", "seam", "misfit"]
+type NoticeType = Literal["contradiction", "spiral", "two_heights", "unlabelled", "seam", "misfit"]
 
 # Two lines must disagree along this many samples: a glimpse through a gap is no contradiction.
 LEAST_SAMPLES = 10
@@ -31,7 +31,7 @@ class Notice(NamedTuple):
     guesses: tuple[tuple[float, float], ...] = ()  # heights, with their chances
 
     @classmethod
-    def on(cls, line: Line, notice_type: NoticeType, guesses: tuple[tuple[float, float], ...] = ()) -> "Notice":
+    def on(cls, line: Line, notice_type: NoticeType, guesses: tuple[tuple[float, float], ...] = ()) -> Notice:
         return cls(notice_type, points_along(line.points, np.array([line.length_px / 2]))[0], line, guesses)
 
 
@@ -79,7 +79,7 @@ def unlabelled(lines: Sequence[Line], slopes: Slopes, found: Spread, known: Coll
                 if c > 0.02
             ),
         )
-        for index in order[np.unique(patches[order], return_index=True)[1]]
+        for index in order[np.unique(patches[order], return_index=True)[1]].tolist()
     ]
 
 

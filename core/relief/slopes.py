@@ -38,7 +38,7 @@ class Slopes:
     step_px: float
 
     @classmethod
-    def of(cls, lines: Sequence[Array], stroke_px: float) -> "Slopes":
+    def of(cls, lines: Sequence[Array], stroke_px: float) -> Slopes:
         measured, step_px = Measured(lines), STEP_STROKES * stroke_px
         _, owners = measured.every(step_px)
         counts = np.bincount(owners, minlength=len(lines))
@@ -121,7 +121,7 @@ class Facings:
     break_chances: Array  # that a contour is missing between them, or that one of them is wrongly joined
 
     @classmethod
-    def of(cls, slopes: Slopes) -> "Facings":
+    def of(cls, slopes: Slopes) -> Facings:
         samples, sides = np.nonzero(slopes.seen != NOBODY)
         here = 2 * slopes.owners[samples] + sides
         there = 2 * slopes.owners[slopes.seen[samples, sides]] + slopes.seen_side[samples, sides]

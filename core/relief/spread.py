@@ -75,7 +75,7 @@ def _best_ladder(tree: LevelTree, votes: Votes, interval: float | None) -> tuple
     period = max(INDEX_PERIODS, key=lambda period: likelihood(rivals[0], period))
     chances = softmax([likelihood(ladder, period) for ladder in rivals]) if len(rivals) > 1 else np.ones(1)
     is_compared = bool(interval) or len(np.unique(values)) > 1
-    return rivals[chances.argmax()], period, is_compared and chances.max() >= SURE
+    return rivals[chances.argmax()], period, is_compared and bool(chances.max() >= SURE)
 
 
 def _possible_intervals(values: Array) -> list[float]:

@@ -115,4 +115,4 @@ def _nearest(points: Array, values: Array, shape: tuple[int, int]) -> tuple[Arra
     is_empty, grid = np.ones(shape, np.uint8), np.zeros(shape, np.float32)
     is_empty[rows, columns], grid[rows, columns] = 0, values
     distances, labels = cv2.distanceTransformWithLabels(is_empty, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL)
-    return distances, grid[is_empty == 0][labels - 1]
+    return distances, grid[is_empty == 0].take(np.asarray(labels, np.int32) - 1)

@@ -28,7 +28,7 @@ class Ladder:
     count: int
 
     @classmethod
-    def around(cls, values: Array, interval: float) -> "Ladder":
+    def around(cls, values: Array, interval: float) -> Ladder:
         low, middle, high = np.quantile(values / interval, [0.1, 0.5, 0.9], method="nearest")
         low, high = np.clip(
             [low - SPARE_LEVELS, high + SPARE_LEVELS], middle - MOST_LEVELS / 2, middle + MOST_LEVELS / 2

@@ -30,7 +30,7 @@ class Step(NamedTuple):
     reverts: int | None = None
 
     @classmethod
-    def of(cls, edit: Edit, reverts: int | None = None) -> "Step":
+    def of(cls, edit: Edit, reverts: int | None = None) -> Step:
         return cls(edit, lambda graph: apply_edit(graph, edit), reverts)
 
 

@@ -21,18 +21,18 @@ class Georeference(BaseModel, frozen=True):
     crs_wkt: str | None = None
 
     @classmethod
-    def of(cls, transform: Affine, crs_wkt: str | None) -> "Georeference":
+    def of(cls, transform: Affine, crs_wkt: str | None) -> Georeference:
         return cls(coefficients=tuple(transform)[:6], crs_wkt=crs_wkt)
 
     @property
     def transform(self) -> Affine:
         return Affine(*self.coefficients)
 
-    def in_crs(self, name: str | None) -> "Georeference":
+    def in_crs(self, name: str | None) -> Georeference:
         """The same coordinates, taken to be in the system named. With no name, it keeps its own."""
         return Georeference.of(self.transform, crs_named(name).to_wkt()) if name else self
 
-    def for_grid(self, cells_to_pixels: Affine) -> "Georeference":
+    def for_grid(self, cells_to_pixels: Affine) -> Georeference:
         return Georeference.of(self.transform @ cells_to_pixels, self.crs_wkt)
 
     def to_map(self, pixels: Array) -> Array:

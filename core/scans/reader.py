@@ -49,7 +49,7 @@ def find_scans(paths: Iterable[Path]) -> list[Path]:
 
 
 @contextmanager
-def open_scan(path: Path, crs: str | None = None) -> Iterator["Scan"]:
+def open_scan(path: Path, crs: str | None = None) -> Iterator[Scan]:
     """`crs` takes the place of the file's own."""
     if not path.is_file():
         raise BadFile(path, "does not exist")

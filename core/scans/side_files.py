@@ -58,7 +58,7 @@ def read_side_file(path: Path) -> Georeference:
         found = _qgis_points(path) if suffix == ".points" else _through_gdal(path)
     except Problem as problem:
         raise Problem(f"{path.name}: {problem}") from problem
-    except (RasterioError, ValueError, LookupError, csv.Error):
+    except RasterioError, ValueError, LookupError, csv.Error:
         found = None
     if found is None:
         raise BadFile(path, "holds no usable georeference")

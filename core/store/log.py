@@ -4,14 +4,14 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from core.edits.edit import Edit
 from core.store.records import edit_from, edit_text
 from core.store.sheets import Sheet
 
 # An operator looked at an "operator" edit, but not at each of a "bulk" one.
-Origin: TypeAlias = Literal["automatic", "operator", "bulk", "undo", "redo"]
+type Origin = Literal["automatic", "operator", "bulk", "undo", "redo"]
 BY_PEOPLE = "origin IN ('operator', 'bulk')"
 
 

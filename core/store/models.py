@@ -3,7 +3,7 @@
 import json
 from datetime import datetime
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from pydantic import BaseModel
 
@@ -13,7 +13,7 @@ from core.store.workspace import Workspace
 from models.methods import Method
 from models.prediction import SHIPPED_WEIGHTS
 
-Verdict: TypeAlias = Literal["better", "alike", "worse", "unclear"]
+type Verdict = Literal["better", "alike", "worse", "unclear"]
 VERDICT_TEXTS: dict[Verdict, str] = {
     "better": "It does better than its parent on labels that it did not learn from.",
     "alike": "It does about as well as its parent on labels that it did not learn from.",

@@ -4,7 +4,7 @@ import json
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -19,7 +19,7 @@ from core.topology.graph import ContourGraph, Delta
 
 TRUTH_FILE = "truth.json"
 
-Status: TypeAlias = Literal["new", "in_review", "done"]
+type Status = Literal["new", "in_review", "done"]
 
 
 class ExtractionDetails(BaseModel):

@@ -28,7 +28,7 @@ class Workspace:
         try:
             self.root.mkdir(parents=True, exist_ok=True)
             self._database = sqlite3.connect(
-                self.root / "workspace.sqlite", BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False
+                self.root / "workspace.sqlite", timeout=BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False
             )
             self._database.row_factory = sqlite3.Row
             # FULL, because an edit must be on the disk before it is acknowledged.

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 import shapely
@@ -17,7 +17,7 @@ from core.topology.parts import Node, node_at, places_of
 from core.topology.polylines import mean_by, single_linkage
 from models.arrays import Array
 
-FaultType: TypeAlias = Literal["dangle", "intersection"]
+type FaultType = Literal["dangle", "intersection"]
 
 
 class Rules(BaseModel, frozen=True):

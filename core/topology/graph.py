@@ -25,7 +25,7 @@ class Delta:
     marked: set[Mark] = field(default_factory=set)
     unmarked: set[Mark] = field(default_factory=set)
 
-    def extend(self, later: "Delta") -> None:
+    def extend(self, later: Delta) -> None:
         for stretch_id, stretch in later.removed.items():
             if self.added.pop(stretch_id, None) is None:
                 self.removed[stretch_id] = stretch

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import shapely
@@ -11,7 +11,7 @@ import shapely
 from models.arrays import Array, Kind
 
 # A node is named by its place on a fine grid, so that its id survives edits elsewhere and restarts.
-Node: TypeAlias = tuple[int, int]
+type Node = tuple[int, int]
 NODES_PER_PX = 4096
 
 
@@ -113,11 +113,11 @@ class Mark(NamedTuple):
     value: float | None = None
 
     @classmethod
-    def at(cls, point: Array, mark_type: Literal["height", "spot", "passed"], value: float | None = None) -> "Mark":
+    def at(cls, point: Array, mark_type: Literal["height", "spot", "passed"], value: float | None = None) -> Mark:
         return cls(mark_type, ((float(point[0]), float(point[1])),), False, value)
 
     @classmethod
-    def true_end(cls, point: Array, is_automatic: bool = False) -> "Mark":
+    def true_end(cls, point: Array, is_automatic: bool = False) -> Mark:
         return cls("true_end", ((float(point[0]), float(point[1])),), is_automatic)
 
     @property

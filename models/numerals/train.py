@@ -41,7 +41,7 @@ def train(
     torch.manual_seed(0)
     dice, materials = Dice(0), Materials.from_folders(None, fonts)
     samples = [sample for seed in range(sheets) for sample in _samples(dice, seed, materials)]
-    network = NumeralNet().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network = NumeralNet().to(memory_format=torch.channels_last)
     kernels = [parameter for parameter in network.parameters() if parameter.ndim == 4][:-1]
     others = [parameter for parameter in network.parameters() if all(parameter is not kernel for kernel in kernels)]
     optimizers = [Muon(kernels, weight_decay=0.05), torch.optim.AdamW(others)]

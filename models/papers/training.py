@@ -35,7 +35,7 @@ class PaperLearner:
         self.optimizer = torch.optim.Adam(self.network.parameters(), rate, weight_decay=decay)
         self.plateau = ReduceLROnPlateau(self.optimizer, factor=0.1, patience=PLATEAU_EPOCHS, min_lr=least_rate)
 
-        shuffled = [examples[index] for index in self.dice.permutation(len(examples))]
+        shuffled = [examples[index] for index in self.dice.permutation(len(examples)).tolist()]
         held = int(VALIDATION_SHARE * len(examples))
         self.training, self.validation = shuffled[held:], shuffled[:held] or shuffled
         self.steps, self.best_epoch, self.best_loss, self.best_network = 0, 0, float("inf"), self.network

@@ -40,7 +40,7 @@ class Recent(NamedTuple):
 
 
 class OpenSheet:
-    def __init__(self, sheet_id: str, earlier: "OpenSheet | None" = None) -> None:
+    def __init__(self, sheet_id: str, earlier: OpenSheet | None = None) -> None:
         self.desk = Desk(workspace(), sheet_id)
         self.queue = Queue(self.desk)
         self.offers: Offers = earlier.offers if earlier else Offers()

@@ -3,7 +3,7 @@
 from base64 import b64encode
 from collections.abc import Iterable
 from hashlib import sha256
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from core.topology.parts import Mark, Node, places_of
 from models.arrays import Array
 from pages.editor.wording import FAULT_NAMES, title_of
 
-Json: TypeAlias = dict[str, Any]
+type Json = dict[str, Any]
 
 
 def polylines(lines: Iterable[Array]) -> list[list[float]]:

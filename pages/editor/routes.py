@@ -104,7 +104,7 @@ def _endpoint(handler: Callable[[Request, bytes], Response]) -> Callable[[Reques
             return JSONResponse(
                 {"problem": f"That could not be done: {error.strerror or 'a file is unreadable'}."}, 409
             )
-        except (ValueError, LookupError):
+        except ValueError, LookupError:
             logging.getLogger(__name__).warning("Could not answer %s", handler.__name__, exc_info=True)
             return JSONResponse({"problem": "That could not be done, and nothing has changed."}, 400)
 
