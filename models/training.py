@@ -34,7 +34,8 @@ class Trainer:
         """Learn from one batch, `progress` of the way through the run, and return its loss."""
         self.steps += 1
         rate = self.peak_rate * min(1, self.steps / WARM_UP_STEPS, max(1 - progress, 0) / COOLING_SHARE)
-        loss = self.loss_of(self.network, batch)
+        with fast_precision(batch.features.device):
+            loss = self.loss_of(self.network, batch)
         self.network.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1)
@@ -46,6 +47,4 @@ class Trainer:
 
 
 def _loss_of(network: ContourNet, batch: Batch) -> Tensor:
-    with fast_precision(batch.features.device):
-        outputs = network(batch.features)
-    return contour_loss(outputs, batch)
+    return contour_loss(network(batch.features), batch)

@@ -30,6 +30,9 @@ def print_sheet(draft: Draft) -> Array:
         for channel, passed in zip(sheet, style.inks[ink], strict=True):
             channel += coverage * (passed - (channel if is_opaque else 1)) * (1 if is_opaque else channel)
     light = 1 if style.is_classified else _light(draft)
+    if not style.is_classified and dice.chance(0.3 * style.wear):  # foxing, which takes the blue first
+        stain = dice.uniform(0.05, 0.2) * dice.field(shape, dice.log_uniform(15, 120)).clip(0, 2)
+        sheet = [channel * (1 - share * stain) for channel, share in zip(sheet, (0.2, 0.5, 1), strict=True)]
     return cv2.merge([channel * light * tone for channel, tone in zip(sheet, style.paper, strict=True)])
 
 
@@ -46,7 +49,8 @@ def _worn(dice: Dice, coverage: Array, wear: float) -> Array:
     if dice.chance(0.6):  # ink that spreads or starves, with ragged edges
         spread = cv2.GaussianBlur(coverage, (0, 0), 0.6)
         ragged = 1 + 0.22 * wear * dice.field(coverage.shape, dice.uniform(1.5, 5))
-        coverage = np.clip((spread * ragged - dice.uniform(0, 0.15)) * dice.uniform(1.2, 1.8), 0, 1)
+        thinning = dice.pick([0, 0.07]) * dice.field(coverage.shape, dice.log_uniform(8, 40)).clip(0)
+        coverage = np.clip((spread * ragged - thinning - dice.uniform(0, 0.15)) * dice.uniform(1.2, 1.8), 0, 1)
     fading = dice.field(coverage.shape, dice.log_uniform(12, 150))
     return coverage * np.clip(1 - wear * (dice.uniform(0, 0.55) + 0.2 * fading), 0.22, 1)
 
@@ -58,7 +62,7 @@ def _light(draft: Draft) -> Array:
     if dice.chance(0.25):
         facing = draft.terrain.gradient @ dice.heading() * draft.style.spacing_px
         shade = cv2.GaussianBlur(np.clip(facing + 0.3, 0, 1.3), (0, 0), dice.log_uniform(1, 8))
-        light *= 1 - dice.uniform(0.1, 0.42) * cv2.resize(shade, shape[::-1]).astype(np.float32)
+        light *= 1 - dice.uniform(0.1, 0.5) * cv2.resize(shade, shape[::-1]).astype(np.float32)
     if dice.chance(0.2 * wear):
         crease = np.zeros(shape, np.float32)
         path = draft.route(3 * max(shape), 0.02).astype(np.int32)
@@ -84,6 +88,10 @@ def scan_sheet(dice: Dice, sheet: Array, style: Style) -> Array:
         return cv2.resize(_classified(dice, scan, style), shape[::-1], interpolation=cv2.INTER_CUBIC)
     # Scans are made coarse from finer ones, so their few pixels are mostly sharp.
     scan = cv2.GaussianBlur(scan, (0, 0), dice.uniform(0.2, (0.45 + 0.25 * stroke_px) / shrink))
+    if dice.chance(0.3):
+        scan = _fringed(dice, scan)
+    if dice.chance(0.4):  # the scanner's tone curve
+        scan = cv2.pow(scan.clip(0, 1), dice.log_uniform(0.8, 1.45))
     is_photo = dice.chance(0.16)
     if is_photo:
         scan = _out_of_focus(dice, scan, stroke_px / shrink)
@@ -102,6 +110,16 @@ def scan_sheet(dice: Dice, sheet: Array, style: Style) -> Array:
         quality = [cv2.IMWRITE_JPEG_QUALITY, int(dice.integers(35, 96))]
         scan = np.asarray(cv2.imdecode(cv2.imencode(".jpg", scan[..., ::-1], quality)[1], cv2.IMREAD_COLOR_RGB))
     return cv2.resize(_speckled(dice, scan), shape[::-1], interpolation=cv2.INTER_CUBIC)
+
+
+def _fringed(dice: Dice, scan: Array) -> Array:
+    """Red and blue land a little to either side of green, so that even a black line has coloured edges."""
+    (red, green, blue), shift_px = cv2.split(scan), dice.heading() * dice.uniform(0.1, 0.55)
+
+    def moved(channel: Array, by_px: Array) -> Array:
+        return cv2.warpAffine(channel, np.c_[np.eye(2), by_px], green.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+
+    return cv2.merge([moved(red, shift_px), green, moved(blue, -shift_px)])
 
 
 def _out_of_focus(dice: Dice, scan: Array, stroke_px: float) -> Array:
