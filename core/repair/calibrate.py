@@ -70,10 +70,9 @@ def calibrate(
 
 def _fixes_made(source: Source, judges: dict[str, Judge], seed: int) -> dict[str, Array]:
     """For each judge, the confidence of every fix that it makes in a repair, and whether that is right."""
-    raw, truth = source.traced(seed)
-    if not truth.stretches or raw.evidence is None:
+    if not (traced := source.traced(seed)):
         return dict.fromkeys(ACTING_ALONE, np.empty((0, 2)))
-    site, oracle = Site(raw.graph, raw.evidence, raw.edge, judges), Oracle(truth, raw.stroke_px)
+    site, oracle = replace(traced[0], judges=judges), traced[1]
     marks = [edit for edit in repair(site) if edit.marked]
     bridges = find_bridges(site, site.loose_ends())
     is_true = dict(zip(bridges.ends.nodes, true_stops(oracle, bridges, oracle.right_bridges(bridges)), strict=True))

@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 
 from core.edits.edit import Edit, apply_edit
-from core.extraction import Extraction, extract, graph_within, load_predictor
+from core.extraction import extract, graph_within, load_predictor
 from core.generated import as_scan, truth_of
 from core.problems import Refused
 from core.repair.bridges import Bridges, compatible, find_bridges
@@ -66,21 +66,23 @@ class Source:
     fonts: tuple[Path, ...]
     weights: Path
 
-    def traced(self, seed: int) -> tuple[Extraction, ContourGraph]:
+    def traced(self, seed: int) -> tuple[Site, Oracle] | None:
+        """None for a sheet without contours."""
         sheet = (draw_sheet if is_crowded(seed) else draw_ordinary_sheet)(
             seed, SHEET_PX, _materials(self.terrain, self.fonts)
         )
         settings = Settings(repair=False, neatline=list(shapely.box(0, 0, *SHEET_PX[::-1]).exterior.coords))
         with as_scan(sheet.image) as scan:
-            return extract(scan, load_predictor(self.weights, "auto"), settings), truth_of(sheet)
+            raw, truth = extract(scan, load_predictor(self.weights, "auto"), settings), truth_of(sheet)
+        if not truth.stretches or raw.evidence is None:
+            return None
+        site = Site(raw.graph, raw.evidence, raw.edge, {})
+        return baffled_by_numbers(site, Dice(seed)) if seed % BAFFLED_EVERY else site, Oracle(truth, raw.stroke_px)
 
     def cases(self, seed: int) -> list[Case]:
-        raw, truth = self.traced(seed)
-        if not truth.stretches or raw.evidence is None:
+        if not (traced := self.traced(seed)):
             return []
-        oracle, dice, sites = Oracle(truth, raw.stroke_px), Dice(seed), [Site(raw.graph, raw.evidence, raw.edge, {})]
-        if seed % BAFFLED_EVERY:
-            sites = [baffled_by_numbers(sites[0], dice)]
+        sites, oracle, dice = [traced[0]], traced[1], Dice(seed)
         if seed % WITHOUT_NETWORK_EVERY == 0 and sites[0].graph.stretches:
             sites.append(_as_imported(sites[0], dice))
         return [case for site in sites for case in _stages(site, oracle, dice)]
