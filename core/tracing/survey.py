@@ -74,6 +74,9 @@ def survey(
         return Survey(exact_scale(scale or 1), USUAL_STROKE_PX / (scale or 1), pointed)
 
     chosen = exact_scale(scale) if scale else _scale_for(stroke_px, _close_spacing_px(samples) / looked_at)
+    if scale is None and chosen > 1:
+        # The closest lines ran together in the first look, so they were not among those measured.
+        chosen = max(chosen, _scale_for(stroke_px, _close_spacing_px(_look(scan, predict, chosen, pointed)) / chosen))
     return Survey(chosen, stroke_px, pointed or _ink(samples))
 
 

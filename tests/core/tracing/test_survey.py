@@ -29,3 +29,20 @@ def test_the_ink_is_that_of_a_bundle_though_lone_lines_outnumber_it():
 def test_on_a_plain_the_lone_lines_give_the_ink():
     red, _, blue = surveyed_ink(dict.fromkeys(range(130, 620, 50), BROWN))
     assert blue > 2 * red > 0
+
+
+def test_lines_that_merge_in_the_first_look_are_measured_in_a_larger_one():
+    def shortsighted(images, ink):
+        """Blind to lines less than 3.5 px apart."""
+        dark = [(image.mean(axis=2) < 160).astype(np.uint8) for image in images]
+        seen = [mask & ~(np.roll(mask, 3, 0) | np.roll(mask, -3, 0)) for mask in dark]
+        return [prediction_of_ridges(255 * mask) for mask in seen]
+
+    def scale_for(rows):
+        picture = np.full((320, 320, 3), 245, np.uint8)
+        picture[rows] = 0
+        with as_scan(picture) as scan:
+            return survey(scan, shortsighted).scale
+
+    close, closer = list(range(20, 120, 4)), list(range(170, 290, 3))
+    assert 1 < scale_for(close) < scale_for(close + closer)
