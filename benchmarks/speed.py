@@ -20,11 +20,12 @@ from core.extraction import extract, load_predictor
 from core.intake.add import add_sheet
 from core.repair.automatic import repair
 from core.repair.site import Site
-from core.scans.reader import open_scan
+from core.scans.reader import Scan, open_scan
 from core.settings import Settings
 from core.tracing.ridges import trace_ridges
 from core.tracing.segment import segment
 from core.tracing.survey import survey
+from models.device import keep_freed_memory
 from models.methods import Method
 from models.papers.unets import PaperUNet
 from models.prediction import SHIPPED_WEIGHTS, prediction_of_ridges
@@ -40,26 +41,27 @@ def _seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
+@torch.inference_mode()
+def _paper_seconds(scan: Scan, chips: int) -> float:
+    network, chip = PaperUNet(Method("contour-paper")).eval(), torch.rand(1, 3, PAPER_CHIP_PX, PAPER_CHIP_PX)
+    chip_s = np.median([_seconds(lambda: network(chip)) for _ in range(chips)])
+    return float(chip_s * scan.width * scan.height / PAPER_CHIP_PX**2)
+
+
 @benchmarks.command()
 def sheet(test_set: TestSet, paper_chips: int = 12) -> None:
     """state5k as a whole process, beside the paper's U-Net. That is timed on some chips, and scaled to the sheet."""
-    path, predict = drawn_scan(test_set, "state5k"), load_predictor(SHIPPED_WEIGHTS, "cpu")
+    path = drawn_scan(test_set, "state5k")
     with scratch() as (folder, _), open_scan(path) as scan:
         run = sorted(contourdesk("extract", path, "--out", folder, "--device", "cpu") for _ in range(3))[1]
-        network, chip = PaperUNet(Method("contour-paper")).eval(), torch.rand(1, 3, PAPER_CHIP_PX, PAPER_CHIP_PX)
-        with torch.inference_mode():
-            chip_s = np.median([_seconds(lambda: network(chip)) for _ in range(paper_chips)])
-        paper_s = chip_s * scan.width * scan.height / PAPER_CHIP_PX**2
-        report(
-            "extract",
-            {
-                "seconds": run.seconds,
-                "GB": run.peak_gb,
-                "paper's U-Net, s": paper_s,
-                "times faster": paper_s / run.seconds,
-            },
-        )
+        report("extract", {"seconds": run.seconds, "GB": run.peak_gb})
+        paper_s = _paper_seconds(scan, paper_chips)
+        report("paper's U-Net", {"seconds": paper_s, "times slower": paper_s / run.seconds})
+        keep_freed_memory()
+        helped_s = _paper_seconds(scan, paper_chips)
+        report("the same, keeping freed memory as we do", {"seconds": helped_s, "times slower": helped_s / run.seconds})
 
+        predict = load_predictor(SHIPPED_WEIGHTS, "cpu")
         found, raw = survey(scan, predict), extract(scan, predict, Settings(repair=False))
         network_s = _seconds(lambda: segment(scan, predict, found.scale, found.ink))
         report(

@@ -1,6 +1,20 @@
-"""Where the network runs, and in what precision."""
+"""Where the network runs, in what precision, and with what memory."""
+
+import ctypes
+import platform
 
 import torch
+
+# From glibc's malloc.h.
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+KEPT_BYTES = 1 << 30
+
+
+def keep_freed_memory() -> None:
+    """Glibc hands each large tensor back to the system, and fetching it again takes a quarter of a CPU's time."""
+    if platform.libc_ver()[0] == "glibc":
+        for option in (M_TRIM_THRESHOLD, M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(option, KEPT_BYTES)
 
 
 def pick_device(name: str = "auto") -> torch.device:

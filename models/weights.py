@@ -7,6 +7,7 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load, save
 
+from models.device import keep_freed_memory
 from models.methods import Method
 from models.network import ContourNet
 from models.papers.unets import PaperUNet
@@ -23,8 +24,8 @@ def network_from(content: bytes) -> ContourNet | PaperUNet:
     try:
         tensors = load(content)
         method = Method(**json.loads(tensors.pop(METHOD_KEY).numpy().tobytes())) if METHOD_KEY in tensors else None
-        # Built without memory, so that a false description cannot exhaust it.
-        with torch.device("meta"):
+        # Without memory, so that a false description cannot exhaust it. That takes half a second to set up.
+        with torch.device("meta" if method else "cpu"):
             network = PaperUNet(method) if method else ContourNet()
         network.load_state_dict({name: _widened(tensor) for name, tensor in tensors.items()}, assign=True)
     except (SafetensorError, RuntimeError, ValueError, TypeError, IndexError) as error:
@@ -42,6 +43,7 @@ def network_bytes(network: torch.nn.Module) -> bytes:
 
 
 def place[Network: torch.nn.Module](network: Network, device: torch.device) -> Network:
+    keep_freed_memory()
     return network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 

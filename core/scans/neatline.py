@@ -1,5 +1,6 @@
 """Finding the edge of the map on its sheet."""
 
+from bisect import bisect
 from dataclasses import dataclass
 from itertools import compress
 
@@ -130,12 +131,13 @@ def _top_rule(ink: Array, points: Array) -> Array | None:
     on_rule = is_ruled[rows.clip(0, lowest - 1), np.arange(BANDS)] & (rows >= 0) & (rows < lowest)
     coverage = on_rule[..., BANDS // 6 : -BANDS // 6].mean(axis=2)
     is_peak = coverage >= cv2.dilate(coverage, np.ones((7, 15), np.uint8))
-    darkness = bands.mean(axis=2)
+    darkness, points = bands.mean(axis=2), points[np.argsort(points[:, 1])]
     for row, slope in np.argwhere(is_peak & (coverage >= LEAST_COVERAGE))[::-1]:
         seen = on_rule[row, slope]
         rule = _fitted(darkness, rows[row, slope][seen], np.flatnonzero(seen), band_width)
-        is_beyond = points[:, 1] < np.interp(points[:, 0], *rule.T) - 2
-        if is_beyond.mean() <= MOST_LOST and not _runs_off_the_picture(ink, rule) and not _map_goes_on(ink, rule):
+        columns, depths = points[: bisect(points[:, 1], rule[:, 1].max())].T
+        lost = np.count_nonzero(depths < np.interp(columns, *rule.T) - 2) / len(points)
+        if lost <= MOST_LOST and not _runs_off_the_picture(ink, rule) and not _map_goes_on(ink, rule):
             return rule
     return None
 
