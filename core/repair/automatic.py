@@ -7,38 +7,42 @@ import shapely
 
 from core.edits.edit import Edit
 from core.repair.bridges import compatible, confidences, find_bridges
-from core.repair.debris import needless_specks
 from core.repair.loosening import CLEARANCE_STROKES, Knot, connected_groups, lift_hooks_and_crumbs, lift_junctions
-from core.repair.run_out import paths_to_edge
-from core.repair.site import Site, crossing_pairs
+from core.repair.run_out import find_run_outs, run_out_confidences
+from core.repair.site import AT_EDGE_STROKES, Site, crossing_pairs
+from core.repair.specks import is_speck, needless_specks
 from core.repair.true_ends import true_end_confidences
-from core.topology.parts import Line, Mark, Stretch
-
-RUN_OUT_STROKES = 5
+from core.topology.parts import Mark, Stretch
 
 
 def repair(site: Site) -> list[Edit]:
     """Repair the graph in place. Each edit returned can be reverted without the others.
 
+    Debris goes last, and only specks: longer false lines cannot be told surely enough.
+    """
+    erased = mend(site)
+    marks = settle_ends(site)
+    for line, sure in needless_specks(site).items():
+        erased += [replace(site.graph.remove(key), confidence=sure) for key in line.ids]
+
+    erased = [piece for piece in erased if piece.origin == "source"]
+    drawn = [stretch for stretch in site.graph.stretches.values() if stretch.origin == "automatic"]
+    return [_as_edit(site, group) for group in connected_groups(erased + drawn)] + marks
+
+
+def mend(site: Site) -> list[Stretch]:
+    """Bridge and untangle, and return the pieces that gave way.
+
     1. Lift out every junction, which turns it into a gap.
     2. Bridge gaps. Each round lengthens lines, which shows more of who neighbours whom.
     3. Lift out hooks and crumbs, and bridge again.
     4. Put back whatever was lifted to no purpose.
-    5. Only then remove debris: the specks that nothing has joined. Longer false lines cannot be told surely enough.
-    6. Run ends on to the edge, and mark those that are true.
     """
-    graph = site.graph
-    junctions = lift_junctions(site, graph.junctions())
+    junctions = lift_junctions(site, site.graph.junctions())
     _bridge(site, rounds=3)
     hooks = lift_hooks_and_crumbs(site, site.loose_ends())
     _bridge(site, rounds=2)
-    erased = _put_back(site, hooks) + _put_back(site, junctions)
-    erased += _remove(site, needless_specks(site))
-    marks = _settle_ends(site)
-
-    erased = [piece for piece in erased if piece.origin == "source"]
-    drawn = [stretch for stretch in graph.stretches.values() if stretch.origin == "automatic"]
-    return [_as_edit(site, group) for group in connected_groups(erased + drawn)] + marks
+    return _put_back(site, hooks) + _put_back(site, junctions)
 
 
 def bridge_gaps(site: Site) -> list[Edit]:
@@ -57,10 +61,6 @@ def _bridge(site: Site, rounds: int) -> None:
             site.graph.add(bridges.stretch(row, float(sure[row]), is_automatic=True))
         if len(rows) < 0.01 * len(bridges.ends.nodes):
             return
-
-
-def _remove(site: Site, lines: dict[Line, float]) -> list[Stretch]:
-    return [replace(site.graph.remove(key), confidence=sure) for line, sure in lines.items() for key in line.ids]
 
 
 def _put_back(site: Site, knots: list[Knot]) -> list[Stretch]:
@@ -84,20 +84,24 @@ def _put_back(site: Site, knots: list[Knot]) -> list[Stretch]:
     return gone
 
 
-def _settle_ends(site: Site) -> list[Edit]:
-    bridges = find_bridges(site, site.loose_ends())
-    ends, sure = bridges.ends, true_end_confidences(site, bridges, confidences(site, bridges))
-    paths = paths_to_edge(site, ends.points, ends.headings, RUN_OUT_STROKES)
-    crossed = {first for first, second in crossing_pairs(list(paths.values())) if first != second}
-    for index, path in enumerate(paths.values()):
-        if index not in crossed:
-            site.graph.add(Stretch(path, origin="automatic"))
-    edits = []
-    for row in np.flatnonzero(sure >= site.judges["true_end"].automatic_from):
-        if row not in paths:
-            mark = Mark.true_end(ends.points[row], is_automatic=True)
-            site.graph.marks.add(mark)
-            edits.append(Edit("true_end", marked=(mark,), confidence=float(sure[row])))
+def settle_ends(site: Site) -> list[Edit]:
+    """Run ends on to the edge, and mark those that are true. Returns the marks."""
+    graph, bridges = site.graph, find_bridges(site, site.loose_ends())
+    sure, run_outs = confidences(site, bridges), find_run_outs(site, bridges.ends)
+    is_kept = np.array([not is_speck(site, graph.line_ending_at(node)) for node in bridges.ends.nodes], bool)
+
+    is_right = run_out_confidences(site, run_outs, bridges, sure)
+    rows = np.flatnonzero((is_right >= site.judges["run_out"].automatic_from) & is_kept[run_outs.rows])
+    crossed = [first for first, second in crossing_pairs([run_outs.courses[row] for row in rows]) if first != second]
+    for row in np.delete(rows, crossed):
+        graph.add(Stretch(run_outs.courses[row], None, "automatic", float(is_right[row])))
+
+    is_true, edits = true_end_confidences(site, bridges, sure), []
+    for row in np.flatnonzero((is_true >= site.judges["true_end"].automatic_from) & is_kept):
+        if graph.degree(bridges.ends.nodes[row]) == 1:
+            mark = Mark.true_end(bridges.ends.points[row], is_automatic=True)
+            graph.marks.add(mark)
+            edits.append(Edit("true_end", marked=(mark,), confidence=float(is_true[row])))
     return edits
 
 
@@ -110,5 +114,5 @@ def _as_edit(site: Site, group: list[Stretch]) -> Edit:
     elif any(nodes.count(node) > 2 for node in nodes):
         action = "untangle"
     else:
-        action = "join" if drawn[0].confidence else "extend"
+        action = "join" if site.strokes_to_edge(drawn[0].points[-1]) > AT_EDGE_STROKES else "extend"
     return Edit(action, erased, drawn, confidence=min((p.confidence for p in group if p.confidence), default=None))

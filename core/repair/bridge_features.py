@@ -36,7 +36,7 @@ def _bundle_features(neighbours: Neighbours, a: Array, b: Array) -> Array:
     )
 
 
-def _ridge_features(evidence: Evidence, points: Array, tangents: Array, lengths: Array) -> Array:
+def ridge_features(evidence: Evidence, points: Array, tangents: Array, lengths: Array) -> Array:
     """Whether the path lies on a ridge, however faint. Lengths are in strokes."""
     strength = evidence.probability(points)
     sideways = tangents[..., None, ::-1] * (-1, 1) * evidence.stroke_px * FLANK_STROKES[:, None]
@@ -89,7 +89,7 @@ def bridge_features(
             dot(tangents[:, 1:], tangents[:, :-1]).min(axis=1),
             np.log((lengths + 0.2) / (gaps + 0.2)),
             is_alongside,
-            _ridge_features(evidence, inner, tangents[:, 1:-1], lengths),
+            ridge_features(evidence, inner, tangents[:, 1:-1], lengths),
             _solitude_features(ends, pairs, paths, stroke_px),
             np.abs(drift).mean(axis=1),
             np.abs(drift).max(axis=1),

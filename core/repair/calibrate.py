@@ -15,22 +15,23 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from core.repair.automatic import repair
+from core.repair.automatic import mend, settle_ends
 from core.repair.bridges import confidences, find_bridges, with_company
 from core.repair.ends import tails_of
 from core.repair.oracle import Oracle
 from core.repair.paths import PATH_POINTS
-from core.repair.practice import Case, Source, is_crowded, true_stops
+from core.repair.practice import Case, Source, case_of, is_crowded
 from core.repair.site import Site
+from core.repair.specks import is_in_sight, needless_specks
 from core.repair.true_ends import true_end_features
-from core.topology.parts import node_at
 from core.topology.polylines import evenly_spaced
 from models.arrays import Array
 from models.judge import SHIPPED_JUDGES, Judge, save_judges
 from models.judge_training import LEAST_AUTOMATIC_CONFIDENCE, automatic_threshold, fit_judge
 from models.prediction import SHIPPED_WEIGHTS
 
-ACTING_ALONE = ("match", "true_end")
+AFTER_MENDING = ("true_end", "run_out")
+ACTING_ALONE = ("match", *AFTER_MENDING)
 
 
 def calibrate(
@@ -48,7 +49,7 @@ def calibrate(
         found = chain.from_iterable(pool.map(source.cases, range(sheets), chunksize=10))
         cases = [replace(case, site=replace(case.site, judges=judges)) for case in found]
         # Each judge reads the verdicts of those before it.
-        for name in ("bridge", "match", "true_end", "debris"):
+        for name in ("bridge", *ACTING_ALONE, "debris"):
             judges[name] = fit_judge(*_table(name, cases))
         judges |= {name: judges[name].acting_from(LEAST_AUTOMATIC_CONFIDENCE) for name in ACTING_ALONE}
         # Fixes compete and build on each other, so they are judged as a whole repair makes them.
@@ -65,21 +66,30 @@ def calibrate(
         for title, fixes in (("ordinary", ordinary), ("crowded", crowded)):
             applied = fixes[fixes[:, 0] >= threshold, 1]
             print(f"{name}, {title} sheets: from {threshold:.3f}, {applied.sum():.0f} of {len(applied)} are right")
+    is_missed, is_shown = np.vstack([fixes["speck"] for fixes in made]).T == 1
+    lost = np.sum(is_missed & ~is_shown)
+    print(f"{len(is_missed)} specks go, {is_missed.sum()} from a missed contour, {lost} of them with no error in sight")
     save_judges(judges, out)
 
 
 def _fixes_made(source: Source, judges: dict[str, Judge], seed: int) -> dict[str, Array]:
-    """For each judge, the confidence of every fix that it makes in a repair, and whether that is right."""
+    """For each judge, the confidence of every fix that it weighs in a repair, and whether that is right.
+
+    For each speck that goes, whether its contour is missed there, and whether the operator is shown the place.
+    """
     if not (traced := source.traced(seed)):
-        return dict.fromkeys(ACTING_ALONE, np.empty((0, 2)))
+        return dict.fromkeys((*ACTING_ALONE, "speck"), np.empty((0, 2)))
     site, oracle = replace(traced[0], judges=judges), traced[1]
-    marks = [edit for edit in repair(site) if edit.marked]
-    bridges = find_bridges(site, site.loose_ends())
-    is_true = dict(zip(bridges.ends.nodes, true_stops(oracle, bridges, oracle.right_bridges(bridges)), strict=True))
-    made = {
-        "match": np.reshape(list(_bridges_made(site, oracle)), (-1, 2)),
-        "true_end": np.reshape([(e.confidence, is_true[node_at(e.marked[0].points[0])]) for e in marks], (-1, 2)),
-    }
+    mend(site)
+    made = {"match": np.reshape(list(_bridges_made(site, oracle)), (-1, 2))}
+    case = case_of(site, oracle, find_bridges(site, site.loose_ends()))
+    for name in AFTER_MENDING:
+        features, answers = _table(name, [case])
+        made[name] = np.column_stack([judges[name].confidence(features), answers])
+    settle_ends(site)
+    specks = needless_specks(site)
+    is_missed = oracle.missed_without([*specks], [line for line in site.graph.lines() if line not in specks])
+    made["speck"] = np.column_stack([is_missed, is_in_sight(site, [*specks])])
     return {name: fixes[~np.isnan(fixes[:, 1])] for name, fixes in made.items()}
 
 
@@ -94,16 +104,21 @@ def _bridges_made(site: Site, oracle: Oracle) -> Iterator[tuple[float, float]]:
                     yield bridge.confidence, oracle.right_paths(path, tails[:1], tails[1:])[0]
 
 
+def _rows(name: str, case: Case) -> list[tuple[Array, Array]]:
+    bridges = case.bridges
+    match name:
+        case "debris":
+            return [(case.line_features, case.is_debris)]
+        case "true_end":
+            return [(true_end_features(bridges, confidences(case.site, bridges)), case.is_true_stop)]
+        case "run_out":
+            return [(case.run_outs.with_bridges(bridges, confidences(case.site, bridges)), case.is_right_run_out)]
+    features = bridges.features if name == "bridge" else with_company(case.site, bridges)
+    return [(features[:, side], case.is_right) for side in (0, 1)]
+
+
 def _table(name: str, cases: list[Case]) -> tuple[Array, Array]:
-    rows = []
-    for case in cases:
-        if name == "debris":
-            rows.append((case.line_features, case.is_debris))
-        elif name == "true_end":
-            rows.append((true_end_features(case.bridges, confidences(case.site, case.bridges)), case.is_true_stop))
-        else:
-            features = case.bridges.features if name == "bridge" else with_company(case.site, case.bridges)
-            rows += [(features[:, side], case.is_right) for side in (0, 1)]
+    rows = [row for case in cases for row in _rows(name, case)]
     features, answers = (np.concatenate([row[column] for row in rows]) for column in (0, 1))
     return features[~np.isnan(answers)], answers[~np.isnan(answers)] == 1
 

@@ -1,23 +1,14 @@
 """Lines that are not contours."""
 
-from itertools import compress
-
 import numpy as np
-import shapely
-from scipy.spatial import KDTree
 
 from core.repair.neighbours import find_neighbours
 from core.repair.site import Site
-from core.topology.parts import Line, places_of
-from core.topology.polylines import evenly_spaced, to_shapes
+from core.topology.parts import Line
+from core.topology.polylines import evenly_spaced
 from models.arrays import KINDS, Array, dot, unit
 
 SAMPLES = 24
-# An unconnected piece this short tells nothing about the ground, whatever it once was.
-SPECK_STROKES = 5
-# An operator who settles an end sees this far around it.
-IN_SIGHT_STROKES = 30
-SPLINTER_STROKES = 3
 
 
 def debris_features(site: Site, lines: list[Line]) -> Array:
@@ -54,25 +45,3 @@ def debris_features(site: Site, lines: list[Line]) -> Array:
 
 def debris_confidences(site: Site, lines: list[Line]) -> Array:
     return site.judges["debris"].confidence(debris_features(site, lines))
-
-
-def needless_specks(site: Site) -> dict[Line, float]:
-    """With the confidence that each is no contour. One that may be the only sign of a missed contour stays."""
-    graph, least_px = site.graph, SPECK_STROKES * site.stroke_px
-    specks = [line for line in graph.lines() if line.length_px < least_px and 1 in map(graph.degree, line.nodes)]
-    if not specks:
-        return {}
-    queued = [node for node in site.loose_ends() if graph.line_ending_at(node).length_px >= least_px]
-    others_px = KDTree(places_of(queued)).query(places_of([line.nodes[0] for line in specks]))[0]
-    sure = debris_confidences(site, specks)
-    is_needless = (sure > 0.5) | (others_px < IN_SIGHT_STROKES * site.stroke_px) | _is_beside_a_line(site, specks)
-    return dict(compress(zip(specks, sure.tolist(), strict=True), is_needless))
-
-
-def _is_beside_a_line(site: Site, specks: list[Line]) -> Array:
-    """Then it is a splinter of that line."""
-    own = {key for line in specks for key in line.ids}
-    others = to_shapes([stretch.points for key, stretch in site.graph.stretches.items() if key not in own])
-    middles = shapely.points(evenly_spaced([line.points for line in specks], 3)[:, 1])
-    near = shapely.STRtree(others).query(middles, "dwithin", SPLINTER_STROKES * site.stroke_px)[0]
-    return np.isin(np.arange(len(specks)), near)

@@ -8,9 +8,10 @@ from scipy.spatial import KDTree
 
 from core.repair.bridges import Bridges
 from core.repair.ends import FAR, NEAR, Ends
+from core.repair.specks import SPLINTER_STROKES
 from core.topology.graph import ContourGraph
 from core.topology.parts import Line
-from core.topology.polylines import Measured, mean_by
+from core.topology.polylines import Measured, evenly_spaced, mean_by
 from models.arrays import Array, dot, unit
 
 OFF_CONTOUR, UNCLEAR = -1, -2
@@ -31,7 +32,7 @@ class Oracle:
         is_last = np.diff(owners, append=-1) != 0
         self.tangents[is_last] = self.tangents[np.flatnonzero(is_last) - 1]
         self.index = KDTree(self.points, balanced_tree=False)
-        self.floors = KDTree(np.column_stack([self.points, self.levels * FLOOR_PX]), balanced_tree=False)
+        self.floors = KDTree(_on_floors(self.points, self.levels), balanced_tree=False)
         self.true_ends = KDTree(truth.positions(truth.free_ends()))
 
     def level_at(self, points: Array) -> Array:
@@ -52,9 +53,7 @@ class Oracle:
     def right_paths(self, paths: Array, first_tails: Array, last_tails: Array) -> Array:
         """A right bridge joins two lines of one level, carries on along their contour, and stays near it."""
         level, other = self.level_of_tails(first_tails), self.level_of_tails(last_tails)
-        lengths_px = np.hypot(*np.diff(paths, axis=1).T).sum(axis=0)
-        strays_px = self._on_floor(paths, level)[0].max(axis=1, initial=0)
-        stays_near = strays_px <= np.maximum(2.5 * self.stroke_px, 0.25 * lengths_px)
+        lengths_px, stays_near = _lengths_px(paths), self._stays_near(paths, level)
         arriving = np.sign(self._progress_px(first_tails[:, FAR - 1 :: -1], level))
         leaving = np.sign(self._progress_px(last_tails[:, :FAR], level))
         carries_on = (arriving == leaving) & (arriving * self._progress_px(paths, level) > -2 * self.stroke_px)
@@ -64,6 +63,22 @@ class Oracle:
         # Over a house or a stream that the truth leaves blank, a short bridge is neither right nor wrong.
         is_unclear |= is_same & ~stays_near & (lengths_px < SHORT_STROKES * self.stroke_px)
         return np.where(is_unclear, np.nan, is_same & stays_near)
+
+    def right_run_outs(self, paths: Array, tails: Array) -> Array:
+        """A right one starts on a contour, and stays near it."""
+        level = self.level_of_tails(tails)
+        return np.where(level == UNCLEAR, np.nan, (level >= 0) & self._stays_near(paths, level))
+
+    def missed_without(self, specks: list[Line], kept: list[Line]) -> Array:
+        """Whether each lies on a contour that none of the other lines follows there."""
+        middles, traced = (
+            evenly_spaced([line.points for line in specks], 3)[:, 1],
+            Measured([line.points for line in kept]).every(1)[0],
+        )
+        apart_px = KDTree(_on_floors(traced, self.level_at(traced))).query(_on_floors(middles, self.level_at(middles)))[
+            0
+        ]
+        return np.asarray((self.false_lines(specks) == 0) & (apart_px > SPLINTER_STROKES * self.stroke_px))
 
     def false_lines(self, lines: list[Line]) -> Array:
         points, owners = Measured([line.points for line in lines]).every(1)
@@ -81,6 +96,10 @@ class Oracle:
         )
         return np.asarray(is_near_end & ~has_right_bridge & (self.level_of_tails(ends.tails) >= 0), float)
 
+    def _stays_near(self, paths: Array, level: Array) -> Array:
+        strays_px = self._on_floor(paths, level)[0].max(axis=1, initial=0)
+        return np.asarray(strays_px <= np.maximum(2.5 * self.stroke_px, 0.25 * _lengths_px(paths)))
+
     def _is_elsewhere(self, paths: Array, level: Array) -> Array:
         return (level >= 0) & (self._on_floor(paths[:, [0, -1]], level)[0].max(axis=1) > 2 * self.match_px)
 
@@ -93,3 +112,11 @@ class Oracle:
         """How far each path advances in the direction of its contour."""
         nearest = self._on_floor((paths[:, 1:] + paths[:, :-1]) / 2, level)[1]
         return np.asarray(dot(np.diff(paths, axis=1), self.tangents[nearest]).sum(axis=1))
+
+
+def _on_floors(points: Array, levels: Array) -> Array:
+    return np.column_stack([points, levels * FLOOR_PX])
+
+
+def _lengths_px(paths: Array) -> Array:
+    return np.asarray(np.hypot(*np.diff(paths, axis=1).T).sum(axis=0))

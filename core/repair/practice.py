@@ -18,6 +18,7 @@ from core.repair.bridges import Bridges, compatible, find_bridges
 from core.repair.debris import debris_features
 from core.repair.loosening import lift_hooks_and_crumbs, lift_junctions, lift_strays
 from core.repair.oracle import Oracle
+from core.repair.run_out import RunOuts, find_run_outs
 from core.repair.site import Site
 from core.settings import Settings
 from core.topology.graph import ContourGraph
@@ -29,7 +30,7 @@ from models.arrays import Array, unit
 from models.prediction import NUMBER, Prediction
 from models.synthetic.accidents import draw_ordinary_sheet
 from models.synthetic.chance import Dice
-from models.synthetic.sheet import Materials, draw_sheet
+from models.synthetic.sheet import Materials, SyntheticSheet, draw_sheet
 
 SHEET_PX = (624, 944)
 # The others are ordinary. The judges must know a crowded sheet when they see one.
@@ -38,6 +39,8 @@ CROWDED_EVERY = 4
 WITHOUT_NETWORK_EVERY = 5
 # The network draws straight through the generator's numbers. At real ones it often stops, and the judges must bridge.
 BAFFLED_EVERY = 2
+# At a printed neatline, the network loses a contour sooner than at the edge of a picture.
+FRAMED_EVERY, MARGIN_PX = 3, 16
 MOST_RUNGS = 40
 SCRAP_STROKES = 30
 
@@ -52,6 +55,8 @@ class Case:
     is_true_stop: Array
     line_features: Array
     is_debris: Array
+    run_outs: RunOuts
+    is_right_run_out: Array
 
 
 def is_crowded(seed: int) -> bool:
@@ -71,8 +76,10 @@ class Source:
         sheet = (draw_sheet if is_crowded(seed) else draw_ordinary_sheet)(
             seed, SHEET_PX, _materials(self.terrain, self.fonts)
         )
-        settings = Settings(repair=False, neatline=list(shapely.box(0, 0, *SHEET_PX[::-1]).exterior.coords))
-        with as_scan(sheet.image) as scan:
+        image, margin_px = (sheet.image, 0) if seed % FRAMED_EVERY else (_framed(sheet, Dice(seed)), MARGIN_PX)
+        neatline = shapely.box(0, 0, *SHEET_PX[::-1]).buffer(-margin_px)
+        settings = Settings(repair=False, neatline=list(neatline.exterior.coords))
+        with as_scan(image) as scan:
             raw, truth = extract(scan, load_predictor(self.weights, "auto"), settings), truth_of(sheet)
         if not truth.stretches or raw.evidence is None:
             return None
@@ -88,11 +95,32 @@ class Source:
         return [case for site in sites for case in _stages(site, oracle, dice)]
 
 
-def true_stops(oracle: Oracle, bridges: Bridges, is_right: Array) -> Array:
-    return oracle.true_stops(bridges.ends, np.isin(np.arange(len(bridges.ends.nodes)), bridges.pairs[is_right == 1]))
+def case_of(site: Site, oracle: Oracle, bridges: Bridges) -> Case:
+    ends, lines, is_right = bridges.ends, site.graph.lines(), oracle.right_bridges(bridges)
+    run_outs = find_run_outs(site, ends)
+    return Case(
+        # The lines and rasters would fill the memory, and nothing reads them again.
+        replace(site, graph=ContourGraph(), evidence=replace(site.evidence, prediction=None)),  # type: ignore[arg-type]
+        replace(bridges, courses=[]),
+        is_right,
+        oracle.true_stops(ends, np.isin(np.arange(len(ends.nodes)), bridges.pairs[is_right == 1])),
+        debris_features(site, lines),
+        _needless(oracle, lines),
+        run_outs,
+        oracle.right_run_outs(run_outs.paths, ends.tails[run_outs.rows]),
+    )
 
 
 _materials = cache(Materials.from_folders)
+
+
+def _framed(sheet: SyntheticSheet, dice: Dice) -> Array:
+    """With a rule round the map, and bare paper beyond it."""
+    image, inside = np.empty_like(sheet.image), (slice(MARGIN_PX, -MARGIN_PX),) * 2
+    image[:], image[inside] = np.quantile(sheet.image[::8, ::8], 0.85, axis=(0, 1)), sheet.image[inside]
+    near, far = np.array([(0, 0), SHEET_PX[::-1]]) + [[MARGIN_PX], [-MARGIN_PX]] + dice.integers(-1, 2, (2, 2))
+    width_px = max(1, round(sheet.style.stroke_px * dice.uniform(0.4, 1.2)))
+    return cv2.rectangle(image, near.tolist(), far.tolist(), (dice.uniform(20, 90),) * 3, width_px, cv2.LINE_AA)
 
 
 def _needless(oracle: Oracle, lines: list[Line]) -> Array:
@@ -134,19 +162,9 @@ def _stages(site: Site, oracle: Oracle, dice: Dice) -> Iterator[Case]:
     for lift in (None, None, lift_hooks_and_crumbs, lift_strays):
         if lift:
             lift(site, site.loose_ends())
-        bridges, lines = find_bridges(site, site.loose_ends()), graph.lines()
-        is_right, is_debris = oracle.right_bridges(bridges), _needless(oracle, lines)
-        yield Case(
-            # The lines and rasters would fill the memory, and nothing reads them again.
-            replace(site, graph=ContourGraph(), evidence=replace(site.evidence, prediction=None)),  # type: ignore[arg-type]
-            replace(bridges, courses=[]),
-            is_right,
-            true_stops(oracle, bridges, is_right),
-            debris_features(site, lines),
-            is_debris,
-        )
+        yield (case := case_of(site, oracle, bridges := find_bridges(site, site.loose_ends())))
         gaps = np.hypot(*(bridges.paths[:, 0] - bridges.paths[:, -1]).T) / site.stroke_px
-        is_easy = (is_right == 1) & (dice.random(len(gaps)) < 1 - gaps / 25) & (dice.random(len(gaps)) < 0.8)
+        is_easy = (case.is_right == 1) & (dice.random(len(gaps)) < 1 - gaps / 25) & (dice.random(len(gaps)) < 0.8)
         order = np.argsort(gaps)
         for row in compatible(bridges, order[is_easy[order]]):
             graph.add(bridges.stretch(row, 1, is_automatic=True))

@@ -10,7 +10,7 @@ from core.problems import Refused
 from core.repair.bridges import confidences, ends_around, find_bridges
 from core.repair.debris import debris_confidences
 from core.repair.loosening import CLEARANCE_STROKES, Knot, lift_hooks_and_crumbs
-from core.repair.run_out import paths_to_edge
+from core.repair.run_out import find_run_outs, run_out_confidences
 from core.repair.site import Site
 from core.repair.true_ends import true_end_confidences
 from core.repair.untangling import swaps, untanglings
@@ -20,7 +20,6 @@ from core.topology.polylines import to_shapes
 
 MOST_PROPOSALS = 3
 SETTLED = 0.8
-RUN_OUT_STROKES = 45
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,9 +85,6 @@ def _end_fixes(site: Site, dangles: list[Node]) -> list[tuple[Node, Edit]]:
     bridges = find_bridges(site, list(dict.fromkeys(dangles + ends_around(site, dangles))))
     sure = confidences(site, bridges)
     is_true, rows_at = true_end_confidences(site, bridges, sure), bridges.rows_by_node(sure)
-    to_edge = paths_to_edge(
-        site, bridges.ends.points[: len(dangles)], bridges.ends.headings[: len(dangles)], RUN_OUT_STROKES
-    )
     offers = []
     for index, node in enumerate(dangles):
         mark = Mark.true_end(bridges.ends.points[index])
@@ -96,12 +92,12 @@ def _end_fixes(site: Site, dangles: list[Node]) -> list[tuple[Node, Edit]]:
         for row in rows_at.get(node, [])[:2]:
             bridge = bridges.stretch(row, float(sure[row]), is_automatic=False)
             offers.append((node, Edit("join", drawn=(bridge,), confidence=bridge.confidence)))
-        if index in to_edge:
-            run = Stretch(to_edge[index], origin="operator")
-            # No judge weighs this one. It gets what the others leave, and less the further it has to go.
-            left = (1 - is_true[index]) * (1 - sure[rows_at.get(node, [])].max(initial=0))
-            nearness = 1 - 0.7 * run.length_px / site.stroke_px / RUN_OUT_STROKES
-            offers.append((node, Edit("extend", drawn=(run,), confidence=float(SETTLED * left * nearness))))
+    run_outs = find_run_outs(site, bridges.ends)
+    is_right = run_out_confidences(site, run_outs, bridges, sure).tolist()
+    for row, course, confidence in zip(run_outs.rows, run_outs.courses, is_right, strict=True):
+        if row < len(dangles):
+            run = Stretch(course, None, "operator", confidence)
+            offers.append((dangles[row], Edit("extend", drawn=(run,), confidence=confidence)))
     return offers
 
 

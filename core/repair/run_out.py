@@ -1,24 +1,73 @@
-"""Ends that stop just short of the map's edge."""
+"""Ends that stop short of the map's edge, and how likely it is that their contours run on to it."""
 
+from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
 import shapely
 
-from core.repair.paths import flow_tracks
+from core.repair.bridge_features import FAINT, ridge_features
+from core.repair.bridges import Bridges
+from core.repair.ends import Ends
+from core.repair.paths import PATH_POINTS, flow_tracks
 from core.repair.site import Site
-from models.arrays import Array, distances_along
+from core.repair.true_ends import true_end_features
+from core.topology.polylines import evenly_spaced
+from models.arrays import Array, distances_along, dot, unit
 
+REACH_STROKES = 45
 STRAIGHT_HANDICAP = 1.3
 TOLERANCE_PX = 0.2
 
 
-def paths_to_edge(site: Site, points: Array, headings: Array, reach_strokes: float) -> dict[int, Array]:
+@dataclass
+class RunOuts:
+    """None of them crosses a line."""
+
+    rows: Array  # of the ends
+    courses: list[Array]
+    paths: Array  # the same, each with one number of points
+    features: Array
+
+    def with_bridges(self, bridges: Bridges, sure: Array) -> Array:
+        """Add what else each end could be."""
+        return np.hstack([self.features, true_end_features(bridges, sure)[self.rows]])
+
+
+def find_run_outs(site: Site, ends: Ends) -> RunOuts:
+    found = _paths_to_edge(site, ends.points, ends.headings)
+    rows, courses = np.array(list(found), int), list(found.values())
+    paths = evenly_spaced(courses, PATH_POINTS)
+    return RunOuts(rows, courses, paths, _path_features(site, paths, ends.headings[rows]))
+
+
+def run_out_confidences(site: Site, run_outs: RunOuts, bridges: Bridges, bridge_confidences: Array) -> Array:
+    return site.judges["run_out"].confidence(run_outs.with_bridges(bridges, bridge_confidences))
+
+
+def _path_features(site: Site, paths: Array, headings: Array) -> Array:
+    evidence, inner, tangents = site.evidence, paths[:, 1:-1], unit(np.gradient(paths, axis=1))
+    lengths, flow = np.hypot(*np.diff(paths, axis=1).T).sum(axis=0) / site.stroke_px, evidence.flow(inner)
+    return np.column_stack(
+        [
+            np.log(lengths),
+            # A contour that only grazes the edge may turn away before it gets there.
+            site.strokes_to_edge(paths[:, 0]) / lengths,
+            dot(headings, unit(paths[:, -1] - paths[:, 0])),
+            ridge_features(evidence, inner, tangents[:, 1:-1], lengths),
+            np.sort(np.abs(dot(flow, tangents[:, 1:-1])), axis=1)[:, [0, 5]],
+            np.log(np.sort(evidence.at_stop(inner), axis=1)[:, [5, 10]] + FAINT),
+            evidence.in_number(inner).mean(axis=1),
+        ]
+    )
+
+
+def _paths_to_edge(site: Site, points: Array, headings: Array) -> dict[int, Array]:
     """For each end that can get there with nothing in its way, the path to the edge.
 
     It goes with the flow, or straight on where that is much shorter: close to the edge, the flow is the frame's.
     """
-    rows, reach_px = np.flatnonzero(site.strokes_to_edge(points) < reach_strokes), reach_strokes * site.stroke_px
+    rows, reach_px = np.flatnonzero(site.strokes_to_edge(points) < REACH_STROKES), REACH_STROKES * site.stroke_px
     points, headings = points[rows], headings[rows]
     straight = np.stack([points, points + headings * reach_px], axis=1)
     ways = []

@@ -8,12 +8,13 @@ import shapely
 from core.edits.edit import apply_edit
 from core.extraction import extract, load_predictor
 from core.generated import as_scan
-from core.repair.debris import needless_specks
+from core.repair.automatic import repair
 from core.repair.proposals import propose
 from core.repair.site import Site
+from core.repair.specks import needless_specks
 from core.settings import Settings
 from core.topology.errors import Rules
-from core.topology.parts import node_at
+from core.topology.parts import Mark, node_at
 from core.tracing.evidence import Evidence
 from models.examples import centreline_mask
 from models.prediction import SHIPPED_WEIGHTS, prediction_of_ridges
@@ -113,6 +114,23 @@ def test_a_speck_that_is_the_only_sign_of_a_contour_stays():
     sure_of_nothing = {"debris": SimpleNamespace(confidence=lambda features: np.zeros(len(features)))}
     sites = [replace(site_of(graph), judges=sure_of_nothing) for graph in (alone, near_an_end)]
     assert [len(needless_specks(site)) for site in sites] == [0, 1]
+    near_an_end.marks.add(Mark.true_end(np.array([170, 150]), is_automatic=True))
+    assert not needless_specks(sites[1])
+
+
+def repairs_short_of_the_edge(strength, ahead):
+    """The network sees the lines with `strength`, and the last few pixels of the middle one with `ahead`."""
+    lines = [np.array([(0, y + 0.5), (394 if y == 150 else 400, y + 0.5)]) for y in range(102, 200, 12)]
+    probability = strength * centreline_mask((304, 400), [line + [(0, 0), (9, 0)] for line in lines], 2)
+    probability[146:155, 394:] *= ahead
+    evidence = Evidence(prediction_of_ridges(probability.astype(np.uint8)), 1, 2)
+    return repair(Site(graph_of(*lines), evidence, shapely.box(0, 0, 400, 300)))
+
+
+def test_an_end_runs_out_by_itself_only_where_the_network_is_sure():
+    (edit,) = repairs_short_of_the_edge(0.95, ahead=0.6)
+    assert edit.action == "extend" and np.allclose(edit.drawn[0].points[-1], (400, 150.5), atol=0.5)
+    assert not [edit for edit in repairs_short_of_the_edge(0.6, ahead=0) if edit.drawn]
 
 
 def test_a_fold_through_a_slope_is_bridged_and_a_hilltop_stays():

@@ -1,0 +1,49 @@
+"""Unconnected pieces too short to tell anything about the ground, whatever they once were."""
+
+from itertools import compress
+
+import numpy as np
+import shapely
+from scipy.spatial import KDTree
+
+from core.repair.debris import debris_confidences
+from core.repair.site import Site
+from core.topology.parts import Line, Mark, places_of
+from core.topology.polylines import evenly_spaced, to_shapes
+from models.arrays import Array
+
+SPECK_STROKES = 5
+# An operator who settles an end sees this far around it.
+IN_SIGHT_STROKES = 30
+SPLINTER_STROKES = 3
+
+
+def is_speck(site: Site, line: Line) -> bool:
+    return line.length_px < SPECK_STROKES * site.stroke_px and 1 in map(site.graph.degree, line.nodes)
+
+
+def needless_specks(site: Site) -> dict[Line, float]:
+    """With the confidence that each is no contour. One that may be the only sign of a missed contour stays."""
+    if not (specks := [line for line in site.graph.lines() if is_speck(site, line)]):
+        return {}
+    sure = debris_confidences(site, specks)
+    is_needless = (sure > 0.5) | is_in_sight(site, specks) | _is_beside_a_line(site, specks)
+    return dict(compress(zip(specks, sure.tolist(), strict=True), is_needless))
+
+
+def is_in_sight(site: Site, specks: list[Line]) -> Array:
+    """Of an end that stays in the queue, so that the operator will be shown the place."""
+    graph = site.graph
+    ends = graph.positions(node for node in site.loose_ends() if not is_speck(site, graph.line_ending_at(node)))
+    queued = ends[[Mark.true_end(end, is_automatic=True) not in graph.marks for end in ends]]
+    others_px = KDTree(queued).query(places_of([line.nodes[0] for line in specks]))[0]
+    return np.asarray(others_px < IN_SIGHT_STROKES * site.stroke_px)
+
+
+def _is_beside_a_line(site: Site, specks: list[Line]) -> Array:
+    """Then it is a splinter of that line."""
+    own = {key for line in specks for key in line.ids}
+    others = to_shapes([stretch.points for key, stretch in site.graph.stretches.items() if key not in own])
+    middles = shapely.points(evenly_spaced([line.points for line in specks], 3)[:, 1])
+    near = shapely.STRtree(others).query(middles, "dwithin", SPLINTER_STROKES * site.stroke_px)[0]
+    return np.isin(np.arange(len(specks)), near)

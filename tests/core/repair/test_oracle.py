@@ -1,0 +1,42 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from core.repair.bridges import find_bridges
+from core.repair.oracle import Oracle
+from core.repair.practice import case_of
+from core.topology.graph import ContourGraph
+from tests.shapes import graph_of, site_of
+
+
+def level(y, left=0, right=400):
+    return [(left, y), (right, y)]
+
+
+def oracle_of(*lines):
+    """Each line has a height of its own."""
+    stretches = graph_of(*lines).stretches.values()
+    return Oracle(ContourGraph(replace(each, attributes={"elevation": rank}) for rank, each in enumerate(stretches)), 2)
+
+
+@pytest.mark.parametrize(
+    ("true_line", "is_right"),
+    [(level(150), 1), (level(150, 0, 390), 0), ([(0, 150), (390, 150), (390, 300)], 0), (level(100), 0)],
+    ids=["reaches the edge", "stops short", "turns away", "is elsewhere"],
+)
+def test_a_run_out_is_right_only_where_the_contour_reaches_the_edge(true_line, is_right):
+    site = site_of(graph_of(level(150, 0, 390)))
+    case = case_of(site, oracle_of(true_line), find_bridges(site, site.loose_ends()))
+    assert np.allclose(case.run_outs.paths[0, [0, -1]], [(390, 150), (400, 150)])
+    assert case.is_right_run_out.tolist() == [is_right]
+
+
+@pytest.mark.parametrize(
+    ("speck_y", "kept", "is_missed"),
+    [(100, level(160), False), (152, level(150), False), (150, level(150, 0, 170), True), (150, level(155), True)],
+    ids=["no contour", "a splinter", "in a gap", "beside a neighbour"],
+)
+def test_a_contour_is_missed_without_a_speck_unless_another_line_follows_it(speck_y, kept, is_missed):
+    specks, others = graph_of(level(speck_y, 196, 204)).lines(), graph_of(kept).lines()
+    assert oracle_of(level(150), level(155), level(160)).missed_without(specks, others).tolist() == [is_missed]
