@@ -15,7 +15,7 @@ import psutil
 from core.problems import Problem
 from core.progress import Progress, part_of
 
-BYTES_PER_WORKER = 2_000_000_000
+BYTES_PER_WORKER = 2_500_000_000
 TASKS_AHEAD_PER_WORKER = 2
 CONNECT_TIMEOUT_S = 15
 

@@ -8,7 +8,6 @@ from scipy.spatial import KDTree
 
 from core.repair.bridges import Bridges
 from core.repair.ends import FAR, NEAR, Ends
-from core.repair.specks import SPLINTER_STROKES
 from core.topology.graph import ContourGraph
 from core.topology.parts import Line
 from core.topology.polylines import Measured, evenly_spaced, mean_by
@@ -17,6 +16,7 @@ from models.arrays import Array, dot, unit
 OFF_CONTOUR, UNCLEAR = -1, -2
 TRUE_END_STROKES = 6
 SHORT_STROKES = 18
+FOLLOWED_STROKES = 3
 # Puts each level on a floor of its own, out of reach of the others.
 FLOOR_PX = 1e4
 
@@ -78,7 +78,7 @@ class Oracle:
         apart_px = KDTree(_on_floors(traced, self.level_at(traced))).query(_on_floors(middles, self.level_at(middles)))[
             0
         ]
-        return np.asarray((self.false_lines(specks) == 0) & (apart_px > SPLINTER_STROKES * self.stroke_px))
+        return np.asarray((self.false_lines(specks) == 0) & (apart_px > FOLLOWED_STROKES * self.stroke_px))
 
     def false_lines(self, lines: list[Line]) -> Array:
         points, owners = Measured([line.points for line in lines]).every(1)

@@ -15,7 +15,7 @@ from models.arrays import Array
 SPECK_STROKES = 5
 # An operator who settles an end sees this far around it.
 IN_SIGHT_STROKES = 30
-SPLINTER_STROKES = 3
+SPLINTER_STROKES = 2
 
 
 def is_speck(site: Site, line: Line) -> bool:
@@ -26,9 +26,8 @@ def needless_specks(site: Site) -> dict[Line, float]:
     """With the confidence that each is no contour. One that may be the only sign of a missed contour stays."""
     if not (specks := [line for line in site.graph.lines() if is_speck(site, line)]):
         return {}
-    sure = debris_confidences(site, specks)
-    is_needless = (sure > 0.5) | is_in_sight(site, specks) | _is_beside_a_line(site, specks)
-    return dict(compress(zip(specks, sure.tolist(), strict=True), is_needless))
+    needless = list(compress(specks, is_in_sight(site, specks) | _is_accounted_for(site, specks)))
+    return dict(zip(needless, debris_confidences(site, needless).tolist(), strict=True))
 
 
 def is_in_sight(site: Site, specks: list[Line]) -> Array:
@@ -40,10 +39,10 @@ def is_in_sight(site: Site, specks: list[Line]) -> Array:
     return np.asarray(others_px < IN_SIGHT_STROKES * site.stroke_px)
 
 
-def _is_beside_a_line(site: Site, specks: list[Line]) -> Array:
-    """Then it is a splinter of that line."""
+def _is_accounted_for(site: Site, specks: list[Line]) -> Array:
+    """As a splinter of the line beside it, or as part of a printed number."""
     own = {key for line in specks for key in line.ids}
     others = to_shapes([stretch.points for key, stretch in site.graph.stretches.items() if key not in own])
-    middles = shapely.points(evenly_spaced([line.points for line in specks], 3)[:, 1])
-    near = shapely.STRtree(others).query(middles, "dwithin", SPLINTER_STROKES * site.stroke_px)[0]
-    return np.isin(np.arange(len(specks)), near)
+    middles = evenly_spaced([line.points for line in specks], 3)[:, 1]
+    near = shapely.STRtree(others).query(shapely.points(middles), "dwithin", SPLINTER_STROKES * site.stroke_px)[0]
+    return np.isin(np.arange(len(specks)), near) | (site.evidence.in_number(middles) > 0.5)

@@ -1,6 +1,3 @@
-from dataclasses import replace
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 import shapely
@@ -17,7 +14,7 @@ from core.topology.errors import Rules
 from core.topology.parts import Mark, node_at
 from core.tracing.evidence import Evidence
 from models.examples import centreline_mask
-from models.prediction import SHIPPED_WEIGHTS, prediction_of_ridges
+from models.prediction import NUMBER, SHIPPED_WEIGHTS, prediction_of_ridges
 from models.synthetic.sheet import draw_sheet
 from tests.shapes import BROWN, PAPER, Outline, graph_of, inspector_of, picture_of, ring, site_of, wave
 
@@ -111,11 +108,17 @@ def test_an_end_runs_on_to_the_edge_between_its_neighbours():
 def test_a_speck_that_is_the_only_sign_of_a_contour_stays():
     lines = [[(0, y), (400, y)] for y in (130, 140, 160, 170)]
     alone, near_an_end = (graph_of(*lines, [(196, 150), (204, 150)], *more) for more in ([], [[(0, 150), (170, 150)]]))
-    sure_of_nothing = {"debris": SimpleNamespace(confidence=lambda features: np.zeros(len(features)))}
-    sites = [replace(site_of(graph), judges=sure_of_nothing) for graph in (alone, near_an_end)]
+    sites = [site_of(alone), site_of(near_an_end)]
     assert [len(needless_specks(site)) for site in sites] == [0, 1]
     near_an_end.marks.add(Mark.true_end(np.array([170, 150]), is_automatic=True))
     assert not needless_specks(sites[1])
+
+
+def test_a_splinter_goes_and_so_does_a_speck_in_a_number():
+    site = site_of(graph_of([(0, 140), (400, 140)], [(96, 143), (104, 143)], [(296, 150), (304, 150)]))
+    assert [line.points[0, 1] for line in needless_specks(site)] == [143]
+    site.evidence.prediction.details[..., NUMBER] = 255
+    assert len(needless_specks(site)) == 2
 
 
 def repairs_short_of_the_edge(strength, ahead):
