@@ -24,7 +24,7 @@ def network_from(content: bytes) -> ContourNet | PaperUNet:
     try:
         tensors = load(content)
         method = Method(**json.loads(tensors.pop(METHOD_KEY).numpy().tobytes())) if METHOD_KEY in tensors else None
-        # Without memory, so that a false description cannot exhaust it. That takes half a second to set up.
+        # A false description cannot exhaust the memory on the meta device, which is too slow to start for every model.
         with torch.device("meta" if method else "cpu"):
             network = PaperUNet(method) if method else ContourNet()
         network.load_state_dict({name: _widened(tensor) for name, tensor in tensors.items()}, assign=True)

@@ -88,16 +88,16 @@ def settle_ends(site: Site) -> list[Edit]:
     """Run ends on to the edge, and mark those that are true. Returns the marks."""
     graph, bridges = site.graph, find_bridges(site, site.loose_ends())
     sure, run_outs = confidences(site, bridges), find_run_outs(site, bridges.ends)
-    is_kept = np.array([not is_speck(site, graph.line_ending_at(node)) for node in bridges.ends.nodes], bool)
+    is_long = np.array([not is_speck(site, graph.line_ending_at(node)) for node in bridges.ends.nodes], bool)
 
     is_right = run_out_confidences(site, run_outs, bridges, sure)
-    rows = np.flatnonzero((is_right >= site.judges["run_out"].automatic_from) & is_kept[run_outs.rows])
+    rows = np.flatnonzero((is_right >= site.judges["run_out"].automatic_from) & is_long[run_outs.rows])
     crossed = [first for first, second in crossing_pairs([run_outs.courses[row] for row in rows]) if first != second]
     for row in np.delete(rows, crossed):
         graph.add(Stretch(run_outs.courses[row], None, "automatic", float(is_right[row])))
 
     is_true, edits = true_end_confidences(site, bridges, sure), []
-    for row in np.flatnonzero((is_true >= site.judges["true_end"].automatic_from) & is_kept):
+    for row in np.flatnonzero((is_true >= site.judges["true_end"].automatic_from) & is_long):
         if graph.degree(bridges.ends.nodes[row]) == 1:
             mark = Mark.true_end(bridges.ends.points[row], is_automatic=True)
             graph.marks.add(mark)

@@ -68,7 +68,7 @@ def calibrate(
             print(f"{name}, {title} sheets: from {threshold:.3f}, {applied.sum():.0f} of {len(applied)} are right")
     is_missed, is_shown = np.vstack([fixes["speck"] for fixes in made]).T == 1
     lost = np.sum(is_missed & ~is_shown)
-    print(f"{len(is_missed)} specks go, {is_missed.sum()} from a missed contour, {lost} of them with no error in sight")
+    print(f"{len(is_missed)} specks go, {is_missed.sum()} from a missed contour, {lost} of them with no end in sight")
     save_judges(judges, out)
 
 

@@ -71,13 +71,10 @@ class Oracle:
 
     def missed_without(self, specks: list[Line], kept: list[Line]) -> Array:
         """Whether each lies on a contour that none of the other lines follows there."""
-        middles, traced = (
-            evenly_spaced([line.points for line in specks], 3)[:, 1],
-            Measured([line.points for line in kept]).every(1)[0],
-        )
-        apart_px = KDTree(_on_floors(traced, self.level_at(traced))).query(_on_floors(middles, self.level_at(middles)))[
-            0
-        ]
+        middles = evenly_spaced([line.points for line in specks], 3)[:, 1]
+        traced = Measured([line.points for line in kept]).every(1)[0]
+        followed = KDTree(_on_floors(traced, self.level_at(traced)))
+        apart_px = followed.query(_on_floors(middles, self.level_at(middles)))[0]
         return np.asarray((self.false_lines(specks) == 0) & (apart_px > FOLLOWED_STROKES * self.stroke_px))
 
     def false_lines(self, lines: list[Line]) -> Array:

@@ -39,7 +39,7 @@ CROWDED_EVERY = 4
 WITHOUT_NETWORK_EVERY = 5
 # The network draws straight through the generator's numbers. At real ones it often stops, and the judges must bridge.
 BAFFLED_EVERY = 2
-# At a printed neatline, the network loses a contour sooner than at the edge of a picture.
+# Most real contours end at a printed rule, not at the edge of the picture.
 FRAMED_EVERY, MARGIN_PX = 3, 16
 MOST_RUNGS = 40
 SCRAP_STROKES = 30
