@@ -6,6 +6,7 @@ from scipy.spatial import KDTree
 from core.repair.ends import Ends
 from core.repair.line_picture import NO_LINE
 from core.repair.neighbours import Neighbours
+from core.topology.polylines import path_lengths
 from core.tracing.evidence import Evidence
 from models.arrays import Array, cross, dot, unit
 
@@ -71,7 +72,7 @@ def bridge_features(
     chords = ends.points[b] - ends.points[a]
     gaps = np.hypot(*chords.T) / stroke_px
     tangents = unit(np.gradient(paths, axis=1))
-    inner, lengths = paths[:, 1:-1], np.hypot(*np.diff(paths, axis=1).T).sum(axis=0) / stroke_px
+    inner, lengths = paths[:, 1:-1], path_lengths(paths) / stroke_px
     flow, in_number = evidence.flow(inner), evidence.in_number(inner).mean(axis=1)
     drift = cross(unit(flow), tangents[:, 1:-1]) * np.sign(dot(flow, tangents[:, 1:-1]))
 

@@ -10,7 +10,7 @@ from core.repair.bridges import Bridges
 from core.repair.ends import FAR, NEAR, Ends
 from core.topology.graph import ContourGraph
 from core.topology.parts import Line
-from core.topology.polylines import Measured, evenly_spaced, mean_by
+from core.topology.polylines import Measured, evenly_spaced, mean_by, path_lengths
 from models.arrays import Array, dot, unit
 
 OFF_CONTOUR, UNCLEAR = -1, -2
@@ -53,7 +53,7 @@ class Oracle:
     def right_paths(self, paths: Array, first_tails: Array, last_tails: Array) -> Array:
         """A right bridge joins two lines of one level, carries on along their contour, and stays near it."""
         level, other = self.level_of_tails(first_tails), self.level_of_tails(last_tails)
-        lengths_px, stays_near = _lengths_px(paths), self._stays_near(paths, level)
+        lengths_px, stays_near = path_lengths(paths), self._stays_near(paths, level)
         arriving = np.sign(self._progress_px(first_tails[:, FAR - 1 :: -1], level))
         leaving = np.sign(self._progress_px(last_tails[:, :FAR], level))
         carries_on = (arriving == leaving) & (arriving * self._progress_px(paths, level) > -2 * self.stroke_px)
@@ -95,7 +95,7 @@ class Oracle:
 
     def _stays_near(self, paths: Array, level: Array) -> Array:
         strays_px = self._on_floor(paths, level)[0].max(axis=1, initial=0)
-        return np.asarray(strays_px <= np.maximum(2.5 * self.stroke_px, 0.25 * _lengths_px(paths)))
+        return np.asarray(strays_px <= np.maximum(2.5 * self.stroke_px, 0.25 * path_lengths(paths)))
 
     def _is_elsewhere(self, paths: Array, level: Array) -> Array:
         return (level >= 0) & (self._on_floor(paths[:, [0, -1]], level)[0].max(axis=1) > 2 * self.match_px)
@@ -113,7 +113,3 @@ class Oracle:
 
 def _on_floors(points: Array, levels: Array) -> Array:
     return np.column_stack([points, levels * FLOOR_PX])
-
-
-def _lengths_px(paths: Array) -> Array:
-    return np.asarray(np.hypot(*np.diff(paths, axis=1).T).sum(axis=0))

@@ -162,7 +162,9 @@ def _stages(site: Site, oracle: Oracle, dice: Dice) -> Iterator[Case]:
     for lift in (None, None, lift_hooks_and_crumbs, lift_strays):
         if lift:
             lift(site, site.loose_ends())
-        yield (case := case_of(site, oracle, bridges := find_bridges(site, site.loose_ends())))
+        bridges = find_bridges(site, site.loose_ends())
+        case = case_of(site, oracle, bridges)
+        yield case
         gaps = np.hypot(*(bridges.paths[:, 0] - bridges.paths[:, -1]).T) / site.stroke_px
         is_easy = (case.is_right == 1) & (dice.random(len(gaps)) < 1 - gaps / 25) & (dice.random(len(gaps)) < 0.8)
         order = np.argsort(gaps)

@@ -92,12 +92,11 @@ def _end_fixes(site: Site, dangles: list[Node]) -> list[tuple[Node, Edit]]:
         for row in rows_at.get(node, [])[:2]:
             bridge = bridges.stretch(row, float(sure[row]), is_automatic=False)
             offers.append((node, Edit("join", drawn=(bridge,), confidence=bridge.confidence)))
-    run_outs = find_run_outs(site, bridges.ends)
+    run_outs = find_run_outs(site, bridges.ends, len(dangles))
     is_right = run_out_confidences(site, run_outs, bridges, sure).tolist()
     for row, course, confidence in zip(run_outs.rows, run_outs.courses, is_right, strict=True):
-        if row < len(dangles):
-            run = Stretch(course, None, "operator", confidence)
-            offers.append((dangles[row], Edit("extend", drawn=(run,), confidence=confidence)))
+        run = Stretch(course, None, "operator", confidence)
+        offers.append((dangles[row], Edit("extend", drawn=(run,), confidence=confidence)))
     return offers
 
 

@@ -12,7 +12,7 @@ from core.repair.ends import Ends
 from core.repair.paths import PATH_POINTS, flow_tracks
 from core.repair.site import Site
 from core.repair.true_ends import true_end_features
-from core.topology.polylines import evenly_spaced
+from core.topology.polylines import evenly_spaced, path_lengths
 from models.arrays import Array, distances_along, dot, unit
 
 REACH_STROKES = 45
@@ -34,8 +34,9 @@ class RunOuts:
         return np.hstack([self.features, true_end_features(bridges, sure)[self.rows]])
 
 
-def find_run_outs(site: Site, ends: Ends) -> RunOuts:
-    found = _paths_to_edge(site, ends.points, ends.headings)
+def find_run_outs(site: Site, ends: Ends, count: int | None = None) -> RunOuts:
+    """For the first `count` ends, or for all."""
+    found = _paths_to_edge(site, ends.points[:count], ends.headings[:count])
     rows, courses = np.array(list(found), int), list(found.values())
     paths = evenly_spaced(courses, PATH_POINTS)
     return RunOuts(rows, courses, paths, _path_features(site, paths, ends.headings[rows]))
@@ -47,7 +48,7 @@ def run_out_confidences(site: Site, run_outs: RunOuts, bridges: Bridges, bridge_
 
 def _path_features(site: Site, paths: Array, headings: Array) -> Array:
     evidence, inner, tangents = site.evidence, paths[:, 1:-1], unit(np.gradient(paths, axis=1))
-    lengths, flow = np.hypot(*np.diff(paths, axis=1).T).sum(axis=0) / site.stroke_px, evidence.flow(inner)
+    lengths, flow = path_lengths(paths) / site.stroke_px, evidence.flow(inner)
     return np.column_stack(
         [
             np.log(lengths),

@@ -58,6 +58,11 @@ def evenly_spaced(lines: Sequence[Array], count: int) -> Array:
     return measured.at(np.arange(len(lines))[:, None], measured.lengths[:, None] * np.linspace(0, 1, count))
 
 
+def path_lengths(paths: Array) -> Array:
+    """Of lines that all have one number of points."""
+    return np.asarray(np.hypot(*np.diff(paths, axis=1).T).sum(axis=0))
+
+
 def mean_by(owners: Array, values: Array) -> Array:
     return np.bincount(owners, values) / np.bincount(owners)
 
