@@ -6,11 +6,11 @@ import numpy as np
 import shapely
 
 from core.edits.edit import Edit
-from core.repair.bridges import compatible, confidences, find_bridges
+from core.repair.bridges import Bridges, compatible, confidences, find_bridges
 from core.repair.loosening import CLEARANCE_STROKES, Knot, connected_groups, lift_hooks_and_crumbs, lift_junctions
 from core.repair.run_out import find_run_outs, run_out_confidences
 from core.repair.site import AT_EDGE_STROKES, Site, crossing_pairs
-from core.repair.specks import is_speck, needless_specks
+from core.repair.specks import is_on_speck, needless_specks
 from core.repair.true_ends import true_end_confidences
 from core.topology.parts import Mark, Stretch
 
@@ -21,7 +21,7 @@ def repair(site: Site) -> list[Edit]:
     Debris goes last, and only specks: longer false lines cannot be told surely enough.
     """
     erased = mend(site)
-    marks = settle_ends(site)
+    marks = settle_ends(site, find_bridges(site, site.loose_ends()))
     for line, sure in needless_specks(site).items():
         erased += [replace(site.graph.remove(key), confidence=sure) for key in line.ids]
 
@@ -84,11 +84,10 @@ def _put_back(site: Site, knots: list[Knot]) -> list[Stretch]:
     return gone
 
 
-def settle_ends(site: Site) -> list[Edit]:
+def settle_ends(site: Site, bridges: Bridges) -> list[Edit]:
     """Run ends on to the edge, and mark those that are true. Returns the marks."""
-    graph, bridges = site.graph, find_bridges(site, site.loose_ends())
+    graph, is_long = site.graph, ~is_on_speck(site, bridges.ends.nodes)
     sure, run_outs = confidences(site, bridges), find_run_outs(site, bridges.ends)
-    is_long = np.array([not is_speck(site, graph.line_ending_at(node)) for node in bridges.ends.nodes], bool)
 
     is_right = run_out_confidences(site, run_outs, bridges, sure)
     rows = np.flatnonzero((is_right >= site.judges["run_out"].automatic_from) & is_long[run_outs.rows])

@@ -22,7 +22,7 @@ from core.repair.oracle import Oracle
 from core.repair.paths import PATH_POINTS
 from core.repair.practice import Case, Source, case_of, is_crowded
 from core.repair.site import Site
-from core.repair.specks import is_in_sight, needless_specks
+from core.repair.specks import is_in_sight, is_on_speck, needless_specks
 from core.repair.true_ends import true_end_features
 from core.topology.polylines import evenly_spaced
 from models.arrays import Array
@@ -30,8 +30,7 @@ from models.judge import SHIPPED_JUDGES, Judge, save_judges
 from models.judge_training import LEAST_AUTOMATIC_CONFIDENCE, automatic_threshold, fit_judge
 from models.prediction import SHIPPED_WEIGHTS
 
-AFTER_MENDING = ("true_end", "run_out")
-ACTING_ALONE = ("match", *AFTER_MENDING)
+ACTING_ALONE = ("match", "true_end", "run_out")
 
 
 def calibrate(
@@ -82,11 +81,12 @@ def _fixes_made(source: Source, judges: dict[str, Judge], seed: int) -> dict[str
     site, oracle = replace(traced[0], judges=judges), traced[1]
     mend(site)
     made = {"match": np.reshape(list(_bridges_made(site, oracle)), (-1, 2))}
-    case = case_of(site, oracle, find_bridges(site, site.loose_ends()))
-    for name in AFTER_MENDING:
-        features, answers = _table(name, [case])
-        made[name] = np.column_stack([judges[name].confidence(features), answers])
-    settle_ends(site)
+    bridges = find_bridges(site, site.loose_ends())
+    case, is_long = case_of(site, oracle, bridges), ~is_on_speck(site, bridges.ends.nodes)
+    for name, is_weighed in (("true_end", is_long), ("run_out", is_long[case.run_outs.rows])):
+        ((features, answers),) = _rows(name, case)
+        made[name] = np.column_stack([judges[name].confidence(features), answers])[is_weighed]
+    settle_ends(site, bridges)
     specks = needless_specks(site)
     is_missed = oracle.missed_without([*specks], [line for line in site.graph.lines() if line not in specks])
     made["speck"] = np.column_stack([is_missed, is_in_sight(site, [*specks])])

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from core.repair.debris import debris_confidences
 from core.repair.site import Site
-from core.topology.parts import Line, Mark, places_of
+from core.topology.parts import Line, Mark, Node, places_of
 from core.topology.polylines import evenly_spaced, to_shapes
 from models.arrays import Array
 
@@ -18,13 +18,17 @@ IN_SIGHT_STROKES = 30
 SPLINTER_STROKES = 2
 
 
-def is_speck(site: Site, line: Line) -> bool:
+def _is_speck(site: Site, line: Line) -> bool:
     return line.length_px < SPECK_STROKES * site.stroke_px and 1 in map(site.graph.degree, line.nodes)
+
+
+def is_on_speck(site: Site, ends: list[Node]) -> Array:
+    return np.array([_is_speck(site, site.graph.line_ending_at(node)) for node in ends], bool)
 
 
 def needless_specks(site: Site) -> dict[Line, float]:
     """With the confidence that each is no contour. One that may be the only sign of a missed contour stays."""
-    if not (specks := [line for line in site.graph.lines() if is_speck(site, line)]):
+    if not (specks := [line for line in site.graph.lines() if _is_speck(site, line)]):
         return {}
     needless = list(compress(specks, is_in_sight(site, specks) | _is_accounted_for(site, specks)))
     return dict(zip(needless, debris_confidences(site, needless).tolist(), strict=True))
@@ -32,8 +36,8 @@ def needless_specks(site: Site) -> dict[Line, float]:
 
 def is_in_sight(site: Site, specks: list[Line]) -> Array:
     """Of an end that stays in the queue, so that the operator will be shown the place."""
-    graph = site.graph
-    ends = graph.positions(node for node in site.loose_ends() if not is_speck(site, graph.line_ending_at(node)))
+    graph, loose = site.graph, site.loose_ends()
+    ends = graph.positions(compress(loose, ~is_on_speck(site, loose)))
     queued = ends[[Mark.true_end(end, is_automatic=True) not in graph.marks for end in ends]]
     others_px = KDTree(queued).query(places_of([line.nodes[0] for line in specks]))[0]
     return np.asarray(others_px < IN_SIGHT_STROKES * site.stroke_px)
