@@ -8,7 +8,6 @@ import torch
 from torch import Tensor
 from torch.utils.data import default_collate
 
-from models.device import training_layout
 from models.examples import Example
 from models.ink import DENSITY_OF_BYTE, Ink, input_mixing
 from models.synthetic.chance import Dice
@@ -76,8 +75,7 @@ def cut_batch(dice: Dice, chips: Chips, crop_px: int = CROP_PX, is_varied: bool 
     mixing = chips.mixings[:, int(dice.integers(INK_GUESSES))].mT
     densities = torch.from_numpy(DENSITY_OF_BYTE).to(image.device, non_blocking=True)[image.int()]
     features = torch.baddbmm(mixing[:, 3:], densities.flatten(1, 2), mixing[:, :3]).unflatten(1, (crop_px, crop_px))
-    parts, layout = (features, centreline, trust, kind, direction, signs), training_layout(image.device)
-    return Batch(*(part.permute(0, 3, 1, 2).contiguous(memory_format=layout) for part in parts))
+    return Batch(*(part.permute(0, 3, 1, 2) for part in (features, centreline, trust, kind, direction, signs)))
 
 
 def _guessed(dice: Dice, ink: Ink | None) -> Ink | None:

@@ -27,12 +27,6 @@ def pick_device(name: str = "auto") -> torch.device:
     return torch.device(name.lower())
 
 
-def training_layout(device: torch.device) -> torch.memory_format:
-    """Channels last is quicker, except with AVX2: there the gradient of a narrow kernel takes thrice as long."""
-    is_avx2 = device.type == "cpu" and torch.backends.cpu.get_cpu_capability() == "AVX2"
-    return torch.contiguous_format if is_avx2 else torch.channels_last
-
-
 def fast_precision(device: torch.device) -> torch.autocast:
     """bfloat16 where the hardware has it; emulated, it is slower than float32."""
     if device.type == "cuda":

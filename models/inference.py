@@ -21,7 +21,7 @@ BYTES_PER_PX, PAPER_BYTES_PER_PX = 300, 4000
 
 class Segmenter:
     def __init__(self, network: ContourNet | PaperUNet, device: torch.device) -> None:
-        self.network, self.device = place(network, device, is_training=False).eval(), device
+        self.network, self.device = place(network, device).eval(), device
         is_ours = isinstance(network, ContourNet)
         self.tile_px, self.tiles_at_once = TILE_PX if is_ours else PAPER_TILE_PX, 1
         if device.type == "cuda":

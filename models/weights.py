@@ -7,7 +7,7 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load, save
 
-from models.device import keep_freed_memory, training_layout
+from models.device import keep_freed_memory
 from models.methods import Method
 from models.network import ContourNet
 from models.papers.unets import PaperUNet
@@ -42,10 +42,9 @@ def network_bytes(network: torch.nn.Module) -> bytes:
     return save(tensors)
 
 
-def place[Network: torch.nn.Module](network: Network, device: torch.device, is_training: bool = True) -> Network:
+def place[Network: torch.nn.Module](network: Network, device: torch.device) -> Network:
     keep_freed_memory()
-    layout = training_layout(device) if is_training else torch.channels_last
-    return network.to(device, memory_format=layout)  # type: ignore[call-overload]
+    return network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
 def _widened(tensor: torch.Tensor) -> torch.Tensor:
