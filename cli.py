@@ -75,6 +75,8 @@ def app(
     browser: Annotated[bool, Option(help="Open the app in the browser.")] = True,
 ) -> None:
     """Serve the app."""
+    # The judges' matrices are small, and idle BLAS threads would spin on the cores that the browser needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from streamlit.web.cli import main as streamlit
 
     from core.access import FOLDERS_VARIABLE, SIGN_IN_VARIABLE, needs_sign_in

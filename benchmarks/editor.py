@@ -21,7 +21,6 @@ from core.store.sheets import Sheet
 from core.store.workspace import Workspace
 
 benchmarks = typer.Typer()
-PRESS_EVERY_MS = 120
 
 
 def _large_sheet(workspace: Workspace, folder: Path) -> Sheet:
@@ -34,7 +33,7 @@ def _large_sheet(workspace: Workspace, folder: Path) -> Sheet:
 
 
 @benchmarks.command()
-def browser(edits: int = 1100, scan: Path | None = None) -> None:
+def browser(edits: int = 1100, scan: Path | None = None, pause_ms: int = 120) -> None:
     """Real key presses in Chromium, each accepting a proposal. By default on a generated sheet."""
     with scratch() as (folder, workspace), sync_playwright() as playwright:
         sheet = add_sheet(workspace, scan, Settings()) if scan else _large_sheet(workspace, folder)
@@ -53,11 +52,12 @@ def browser(edits: int = 1100, scan: Path | None = None) -> None:
             frame.evaluate(Path(__file__).with_name("stopwatch.js").read_text("utf-8"))
             for done in range(1, edits + 1):
                 page.keyboard.press("Enter")
-                page.wait_for_timeout(PRESS_EVERY_MS)
+                page.wait_for_timeout(pause_ms)
                 if done in (100, edits):
                     painted, stored = frame.evaluate("[stopwatch.painted.slice(-100), stopwatch.stored.slice(-100)]")
                     figures = {
                         "painted, median ms": round(np.median(painted)),
+                        "stored, median ms": round(np.median(stored)),
                         "stored, 95th percentile ms": round(np.quantile(stored, 0.95)),
                         "server MB": psutil.Process(server.process.pid).memory_info().rss >> 20,
                         "page MB": frame.evaluate("performance.memory.usedJSHeapSize") >> 20,

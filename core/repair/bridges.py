@@ -20,8 +20,6 @@ from models.arrays import Array, dot, unit
 REACH_STROKES = 55
 # Rival ends count from a little further off than a bridge can reach.
 CONTEXT_STROKES = 1.1 * REACH_STROKES
-# Above this many faults, looking at the whole sheet is quicker than looking round each.
-MANY_FAULTS = 64
 HAIRPIN_STROKES = 25
 NEAREST_ENDS, CANDIDATES_PER_END = 28, 5
 
@@ -52,7 +50,10 @@ class Bridges:
 
 
 def ends_around(site: Site, nodes: list[Node]) -> list[Node]:
-    return site.loose_ends(places_of(nodes) if len(nodes) < MANY_FAULTS else None, CONTEXT_STROKES)
+    """Those that could be bridged to one of the nodes, or be its rival."""
+    ends = site.loose_among(site.graph.nodes_near(nodes, reach_px := CONTEXT_STROKES * site.stroke_px))
+    gaps_px, rows = KDTree(places_of(ends)).query(places_of(nodes), NEAREST_ENDS + 1)
+    return [ends[row] for row in np.unique(rows[gaps_px <= reach_px])]
 
 
 def find_bridges(site: Site, nodes: list[Node]) -> Bridges:

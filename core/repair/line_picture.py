@@ -1,6 +1,7 @@
 """The lines round some places as a picture, which is far quicker to ask than their geometry."""
 
 from collections.abc import Callable, Iterator
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import cv2
@@ -34,7 +35,7 @@ def line_pictures(
         width, height = (np.ptp(places[rows], axis=0) + 2 * reach_px) / cell_px + 2
         labels = np.full((int(height), int(width)), NO_LINE, np.int32 if label_of else np.int16)
         ids = site.graph.ids_near(places[rows], reach_px)
-        lines = [((site.graph.stretches[key].points - corner) / cell_px).astype(np.int32) for key in ids]
+        lines = _in_cells([site.graph.stretches[key].points for key in ids], corner, cell_px)
         if label_of:
             for key, line in zip(ids, lines, strict=True):
                 cv2.polylines(labels, [line], False, label_of(key), 1, cv2.LINE_4)
@@ -42,3 +43,12 @@ def line_pictures(
             cv2.polylines(labels, lines, False, 0)
             labels = np.asarray(cv2.dilate(labels, np.ones((3, 3), np.uint8)))
         yield LinePicture(rows, corner, cell_px, labels)
+
+
+def _in_cells(lines: list[Array], corner: Array, cell_px: float) -> list[Array]:
+    points = np.concatenate([np.empty((0, 2)), *lines])
+    # A column at a time, since numpy is slow to broadcast over rows of two.
+    points[:, 0] -= corner[0]
+    points[:, 1] -= corner[1]
+    cells = (points / cell_px).astype(np.int32)
+    return [cells[start:stop] for start, stop in pairwise([0, *accumulate(map(len, lines))])]

@@ -59,7 +59,7 @@ def lift_strays(site: Site, ends: list[Node]) -> list[Knot]:
     points, owners = Measured([graph.stretches[key].points for key in ids]).every(stroke_px)
     strength = site.evidence.probability(points)
     is_by_hand = np.array([graph.stretches[key].origin == "operator" for key in ids])[owners]
-    by_hand = KDTree(points[is_by_hand])
+    by_hand = KDTree(points[is_by_hand], balanced_tree=False)
     headings = unit(places - tails_of(site, ends, np.array([HOOK_STROKES]))[:, 0])
 
     def may_be_cut(row: int) -> bool:
@@ -69,7 +69,7 @@ def lift_strays(site: Site, ends: list[Node]) -> list[Knot]:
         return bool(nearest_px > 2 * HOOK_STROKES * stroke_px)
 
     spots: list[Array] = []
-    nearby = KDTree(points).query_ball_point(places, STRAY_STROKES * stroke_px)
+    nearby = KDTree(points, balanced_tree=False).query_ball_point(places, STRAY_STROKES * stroke_px)
     for place, heading, rows in zip(places, headings, (np.array(rows, int) for rows in nearby), strict=True):
         away = (points[rows] - place) / stroke_px
         is_suspect = (strength[rows] < SURE / 255) | (dot(unit(away), heading) > AHEAD_COSINE)

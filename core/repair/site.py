@@ -30,17 +30,13 @@ class Site:
     def strokes_to_edge(self, points: Array) -> Array:
         return np.asarray(shapely.distance(self.edge.exterior, shapely.points(points)) / self.stroke_px)
 
-    def loose_ends(self, around: Array | None = None, reach_strokes: float = 0) -> list[Node]:
+    def loose_ends(self) -> list[Node]:
+        return self.loose_among(self.graph.free_ends())
+
+    def loose_among(self, nodes: list[Node]) -> list[Node]:
         """The free ends that could lead on: not at the map's edge, and not marked by an operator."""
         graph = self.graph
-        if around is None:
-            ends = graph.free_ends()
-        else:
-            reach_px = reach_strokes * self.stroke_px
-            ids = {key for point in around for key in graph.ids_near(point[None], reach_px)}
-            nodes = sorted({node for key in ids for node in graph.stretches[key].nodes})
-            is_near = np.hypot(*(places_of(nodes) - around[:, None]).T).min(axis=1) <= reach_px
-            ends = [node for node in compress(nodes, is_near) if graph.degree(node) == 1]
+        ends = [node for node in nodes if graph.degree(node) == 1]
         is_inside = self.strokes_to_edge(places_of(ends)) > AT_EDGE_STROKES
         return [node for node in compress(ends, is_inside) if Mark.true_end(graph.position(node)) not in graph.marks]
 

@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 
-import numpy as np
 import shapely
 
 from core.edits.edit import Edit
-from core.repair.bridges import MANY_FAULTS, compatible, confidences, ends_around, find_bridges
+from core.repair.bridges import compatible, confidences, ends_around, find_bridges
 from core.repair.loosening import Knot, lift_junctions, lift_strays
 from core.repair.site import Site
-from core.topology.parts import Line, Node, places_of
+from core.topology.parts import Line, Node
 from core.topology.polylines import to_shapes
 
 LIKELY = 0.5
@@ -19,8 +18,10 @@ STUB_STROKES = 25
 
 
 def untanglings(site: Site, junctions: list[Node]) -> list[tuple[Node, Edit]]:
+    nearby = site.graph.nodes_near(junctions, SAME_KNOT_STROKES * site.stroke_px)
     with site.graph.change(keep=False):
-        pairing = _Pairing(site, lift_junctions(site, _with_nearby(site, junctions)), junctions)
+        knots = lift_junctions(site, [node for node in nearby if site.graph.degree(node) > 2])
+        pairing = _Pairing(site, knots, junctions)
     offers, wanted = [], set(junctions)
     for knot in pairing.knots:
         if faults := wanted & knot.degrees.keys():
@@ -87,16 +88,3 @@ class _Pairing:
     def edit(self, knot: Knot, way: frozenset[int]) -> Edit:
         drawn = tuple(self.bridges.stretch(row, float(self.sure[row]), is_automatic=False) for row in sorted(way))
         return Edit("untangle", tuple(knot.pieces), drawn, confidence=float(self.sure[list(way)].min()))
-
-
-def _with_nearby(site: Site, junctions: list[Node]) -> list[Node]:
-    graph, places = site.graph, places_of(junctions)
-    if len(junctions) >= MANY_FAULTS:
-        return graph.junctions()
-    nodes = dict.fromkeys(node for key in graph.ids_near(places, 0) for node in graph.stretches[key].nodes)
-    return [
-        node
-        for node in nodes
-        if graph.degree(node) > 2
-        and np.hypot(*(places - places_of([node])).T).min() < SAME_KNOT_STROKES * site.stroke_px
-    ]

@@ -20,6 +20,8 @@ from core.topology.errors import FaultType
 from core.topology.parts import NODES_PER_PX, Node, node_at, places_of
 
 CURVE_BITS = 16
+# Nearly every edit outdates all the proposals ahead. Only so many faults are worked out again: the rest can wait.
+FRESH_FAULTS = 2
 
 
 class Filter(BaseModel):
@@ -27,6 +29,10 @@ class Filter(BaseModel):
     state: Literal["open", "skipped", "flagged"] | None = None
     least_confidence: float = Field(0, ge=0, le=1)
     most_confidence: float = Field(1, ge=0, le=1)
+
+    @property
+    def is_by_confidence(self) -> bool:
+        return (self.least_confidence, self.most_confidence) != (0, 1)
 
 
 @dataclass
@@ -65,6 +71,7 @@ class Queue:
         self.desk = desk
         self._order = sorted((curve_position(node), node) for node in desk.inspector.faults)
         self._proposals: dict[Node, list[Proposal]] = {}
+        self._outdated: set[Node] = set()
         self.notices: dict[Node, Notice] = {}
         self._heights: dict[int, Height] = {}
         rows = desk.sheet.workspace.rows(
@@ -106,8 +113,7 @@ class Queue:
         known, touched = list(self._proposals), places_of(list(changed | change.faults))
         if known and len(touched):
             distances_px = KDTree(touched).query(places_of(known))[0]
-            for node in compress(known, distances_px < CONTEXT_STROKES * self.desk.frame.stroke_px):
-                del self._proposals[node]
+            self._outdated.update(compress(known, distances_px < CONTEXT_STROKES * self.desk.frame.stroke_px))
 
     def postpone(self, faults: list[Node], note: str | None, author: str) -> None:
         """Send faults to the end of the queue. A note flags them; None keeps the one they have."""
@@ -119,10 +125,12 @@ class Queue:
             self.desk.note_activity(author)
         self.postponed = {node: text for node, text in self.postponed.items() if node not in notes} | notes
 
-    def proposals_for(self, faults: list[Node]) -> dict[Node, list[Proposal]]:
-        graph = self.desk.graph
-        if missing := [node for node in faults if node not in self._proposals]:
+    def proposals_for(self, faults: list[Node], fresh_count: int | None = None) -> dict[Node, list[Proposal]]:
+        """Past the first `fresh_count` faults, proposals from before an edit nearby will do."""
+        graph, outdated = self.desk.graph, self._outdated.intersection(faults[:fresh_count])
+        if missing := [node for node in faults if node in outdated or node not in self._proposals]:
             self._proposals |= propose(self.desk.site, missing)
+            self._outdated.difference_update(missing)
         return {
             node: [p for p in self._proposals[node] if not joins_two_heights(graph, p, self._heights)]
             or self._proposals[node]
@@ -133,17 +141,18 @@ class Queue:
         """From `start` on, each card being what is left if the first proposals before it are taken."""
         if wanted.type == "height":
             return self._notice_cards(start, wanted, count, taken)
-        faults, batch_size = (node for node in self._from(start, wanted) if node not in taken), 2 * count
         cards: list[Card] = []
-        settled = set(taken)
-        while len(cards) < count and (batch := list(islice(faults, batch_size))):
-            for node, proposals in self.proposals_for(batch).items():
+        settled, faults_per_card = set(taken), 2
+        faults = (node for node in self._from(start, wanted) if node not in settled)
+        while batch := list(islice(faults, faults_per_card * (count - len(cards)))):
+            fresh_count = None if wanted.is_by_confidence else 0 if cards else FRESH_FAULTS
+            for node, proposals in self.proposals_for(batch, fresh_count).items():
                 best = proposals[0]
                 is_wanted = wanted.least_confidence <= best.confidence <= wanted.most_confidence
                 if is_wanted and settled.isdisjoint([node, *best.degrees]) and len(cards) < count:
                     cards.append(Card(node, self.desk.inspector.faults[node], proposals, self.postponed.get(node)))
                     settled |= {node, *best.degrees}
-            batch_size *= 4
+            faults_per_card *= 3
         return cards
 
     def _notice_cards(self, start: Node | None, wanted: Filter, count: int, taken: Collection[Node]) -> list[Card]:

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import networkx as nx
 import numpy as np
 import shapely
+from scipy.spatial import KDTree
 
-from core.topology.parts import Line, Mark, Node, Stretch
+from core.topology.parts import Line, Mark, Node, Stretch, places_of
 from core.topology.polylines import to_shapes
 from models.arrays import Array, distances_along
 
@@ -142,6 +144,12 @@ class ContourGraph:
         x0, y0, x1, y1 = self._current_bounds().T
         return list(np.flatnonzero((x0 <= right) & (x1 >= left) & (y0 <= bottom) & (y1 >= top)).tolist())
 
+    def nodes_near(self, nodes: list[Node], reach_px: float) -> list[Node]:
+        """Those within reach of one of these, which need not be in the graph."""
+        places = places_of(nodes)
+        others = sorted({node for key in self.ids_near(places, reach_px) for node in self.stretches[key].nodes})
+        return list(compress(others, KDTree(places).query(places_of(others))[0] <= reach_px))
+
     def ids_within(self, bounds: Array) -> list[int]:
         boxes = self._current_bounds()
         is_inside = (boxes[:, :2] >= bounds[:2] - TOUCH_PX) & (boxes[:, 2:] <= bounds[2:] + TOUCH_PX)
@@ -169,7 +177,8 @@ class ContourGraph:
         """A row for each id, NaN if it is not in use. Measured only when asked for, and many at a time."""
         if self._unmeasured:
             if (missing := max(self._unmeasured) + 1 - len(self._bounds)) > 0:
-                self._bounds = np.vstack([self._bounds, np.full((missing + 256, 4), np.nan)])
+                # Stored by column, which is how it is searched.
+                self._bounds = np.asfortranarray(np.vstack([self._bounds, np.full((missing + 256, 4), np.nan)]))
             self._bounds[list(self._unmeasured)] = np.nan
             ids = [key for key in self._unmeasured if key in self.stretches]
             self._bounds[ids] = shapely.bounds(to_shapes([self.stretches[key].points for key in ids]))

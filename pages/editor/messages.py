@@ -108,6 +108,7 @@ class Exchange(BaseModel):
     revision: int | None = None
     showing: FaultId | None = None
     filter: Filter = Filter()
+    wants_cards: bool = Field(True, alias="wantsCards")
 
 
 class Magnet(BaseModel):

@@ -77,7 +77,8 @@ class OpenSheet:
             changes = self._changes(delta, {node for recent in missed for node in recent.change.faults})
         else:
             changes = self._everything()
-        return {"cards": self._cards(message, author), "progress": self._progress(author)} | changes
+        cards = self._cards(message, author) if message.wants_cards else None
+        return {"cards": cards, "progress": self._progress(author)} | changes
 
     def _since(self, revision: int | None) -> list[Recent]:
         return [recent for recent in self._recent if revision is not None and recent.revision > revision]

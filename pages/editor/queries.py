@@ -19,11 +19,13 @@ from pages.editor.wording import FAULT_NAMES, title_of
 
 GALLERY_SIZE = 18
 PAGE_SIZE = 60
+# Edits wait while the proposals for these are worked out.
+LISTED_ERRORS = 24
 
 
 def listing(sheet: OpenSheet, query: QueryParams) -> Json:
     start = fault_from(query["from"]) if query.get("from") else None
-    cards = sheet.queue.cards(start, Filter.model_validate_json(query["filter"]), PAGE_SIZE)
+    cards = sheet.queue.cards(start, Filter.model_validate_json(query["filter"]), LISTED_ERRORS)
     return {
         "cards": [
             {

@@ -37,6 +37,18 @@ def test_twenty_quick_presses_apply_twenty_actions_each_to_the_error_shown(gappy
     )
 
 
+def test_an_edit_is_saved_without_waiting_for_proposals_and_they_follow(gappy):
+    gappy.frame.evaluate("""() => {
+        window.replies = [];
+        editor.link.addEventListener("reply", ({ detail }) => {
+            if (detail.reply.progress.fixes) replies.push([detail.actions.length, detail.reply.cards?.[0].fault]);
+        });
+    }""")
+    gappy.press("Enter")
+    gappy.frame.wait_for_function("replies.length > 1")
+    assert gappy.frame.evaluate("replies")[:2] == [[1, None], [0, gappy.fault]]
+
+
 def test_work_done_while_the_server_is_down_is_applied_once(gappy, server):
     gappy.press("Enter")
     server.kill()

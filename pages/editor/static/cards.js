@@ -3,6 +3,7 @@
 import { closeDialog, make, openDialog } from "./dom.js";
 
 const MOST_REMEMBERED = 200;
+const FEWEST_AHEAD = 3;
 
 export class Cards {
   #ahead = [];
@@ -24,6 +25,10 @@ export class Cards {
 
   get isLookingBack() {
     return this.#lookingBackAt !== null;
+  }
+
+  get areRunningOut() {
+    return this.#ahead.length < FEWEST_AHEAD;
   }
 
   get showing() {

@@ -31,7 +31,13 @@ class Editor {
     this.viewport = new Viewport(map, scan, url);
     const parts = { cards: Cards, tools: Tools, sweep: Sweep, relief: Relief, scene: Scene, overview: Overview, panel: Panel, tabs: Tabs, controls: Controls };
     for (const [name, Part] of Object.entries(parts)) this[name] = new Part(this);
-    this.link.describeView = () => ({ revision: this.sheet.progress?.revision, showing: this.cards.showing, filter: this.cards.filter });
+    this.link.describeView = () => ({
+      revision: this.sheet.progress?.revision,
+      showing: this.cards.showing,
+      filter: this.cards.filter,
+      // Proposals take ten times as long as storing an edit, so they are asked for afterwards.
+      wantsCards: !this.link.pending.length || this.cards.areRunningOut,
+    });
     this.link.addEventListener("status", () => this.panel.refresh());
     this.link.addEventListener("reply", ({ detail }) => this.#receive(detail));
   }
@@ -50,7 +56,8 @@ class Editor {
     this.sheet.update(reply);
     if (reply.sheet && this.viewport.probability) this.viewport.showProbability(reply.sheet.extraction);
     if (view.revision === undefined && !reply.cards.length) this.viewport.fit([0, 0, reply.sheet.width, reply.sheet.height]);
-    this.cards.receive(reply.cards, view.showing);
+    if (reply.cards) this.cards.receive(reply.cards, view.showing);
+    else this.link.sync();
     if (hasChanged || this.cards.current?.fault !== shownBefore) this.tabs.reloadSoon();
     if (reply.progress.revision !== view.revision) this.sweep.look();
     if (view.revision === undefined) this.#showAskedPlace();

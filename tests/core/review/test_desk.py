@@ -65,6 +65,19 @@ def test_a_proposal_to_delete_follows_a_cut_far_away(desk_of):
     assert deletion.edit.shape.bounds[2] < 900
 
 
+def test_a_blocked_join_is_gone_when_its_error_reaches_the_front_or_a_bulk_plan(desk_of):
+    desk = desk_of(slope_with_gap())
+    shown, planned = Queue(desk), Queue(desk)
+    (card,), _ = (queue.cards(None, Filter(), 1) for queue in (shown, planned))
+    assert card.proposals[0].edit.action == "join"
+    change = use(desk, "draw", (200, 135), (200, 150))
+    for queue in (shown, planned):
+        queue.follow(change)
+    for proposal in (*shown.cards(card.fault, Filter(), 1)[0].proposals, *plan_bulk(planned, 0)):
+        desk.graph.take_back(proposal.apply(desk.graph))
+        assert not any(map(card.proposals[0].edit.shape.equals, (stretch.shape for stretch in proposal.edit.drawn)))
+
+
 def test_undo_and_redo_walk_the_same_states(desk_of):
     desk = desk_of(slope_with_gap())
     states = [Outline(desk.graph)]
