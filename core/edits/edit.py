@@ -84,6 +84,7 @@ def draw_stretch(graph: ContourGraph, stretch: Stretch) -> int:
     shape = shapely.linestrings(points)
     nearby = np.array([graph.stretches[key].shape for key in graph.ids_near(points, TOUCH_PX)], object)
     shapely.prepare(shape)
+    nearby = nearby[shapely.dwithin(shape, nearby, TOUCH_PX)]
     contacts = shapely.intersection(nearby[shapely.intersects(shape, nearby)], shape)
     if len(line_parts(contacts)) or _lies_on(shape, nearby):
         raise Refused("There is already a line there.")

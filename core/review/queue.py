@@ -137,6 +137,10 @@ class Queue:
             for node in faults
         }
 
+    def unweighed(self) -> list[Node]:
+        """The faults whose proposals are missing or outdated, neighbours together."""
+        return [node for _, node in self._order if node in self._outdated or node not in self._proposals]
+
     def cards(self, start: Node | None, wanted: Filter, count: int, taken: Collection[Node] = ()) -> list[Card]:
         """From `start` on, each card being what is left if the first proposals before it are taken."""
         if wanted.type == "height":

@@ -19,8 +19,8 @@ from pages.editor.wording import FAULT_NAMES, title_of
 
 GALLERY_SIZE = 18
 PAGE_SIZE = 60
-# Edits wait while the proposals for these are worked out.
-LISTED_ERRORS = 24
+# Everyone's edits wait while the proposals for so many are worked out.
+LISTED_ERRORS, WEIGHED_AT_ONCE = 24, 250
 
 
 def listing(sheet: OpenSheet, query: QueryParams) -> Json:
@@ -61,6 +61,10 @@ def audit(sheet: OpenSheet, query: QueryParams) -> Json:
 
 
 def bulk(sheet: OpenSheet, query: QueryParams) -> Json:
+    """On a large sheet, ask again for as long as the answer is only how many faults are left to weigh."""
+    if len(unweighed := sheet.queue.unweighed()) > WEIGHED_AT_ONCE:
+        sheet.queue.proposals_for(unweighed[:WEIGHED_AT_ONCE])
+        return {"left": len(unweighed) - WEIGHED_AT_ONCE}
     plan = plan_bulk(sheet.queue, float(query["confidence"]))
     samples = sorted(random.sample(plan, min(len(plan), GALLERY_SIZE)), key=lambda proposal: proposal.confidence)
     sheet.offers.remember(samples)

@@ -117,6 +117,29 @@ def test_accepting_many_shows_samples_first_and_is_one_undo(gappy):
     gappy.expect_fixes(0)
 
 
+def test_a_large_sheet_is_weighed_in_parts_and_none_is_left_out(review):
+    pieces = [wave(y, max(x - 69, 0), min(x + 69, 1800)) for y in range(40, 1600, 80) for x in range(0, 1900, 150)]
+    editor, asked = review(pieces, width=1800, height=1600), []
+    editor.page.on("request", lambda request: asked.append("/bulk?confidence=0.8" in request.url))
+    editor.press("q")
+    editor["dialog select"].select_option("0.5")
+    expect(editor["#accept-all"]).to_have_text("Accept 240")
+    assert sum(asked) > 1
+
+
+def test_a_dialog_closed_while_it_weighs_stays_closed(gappy):
+    held = []
+    gappy.page.route("**/query/bulk*", lambda route: held.append(route))
+    with gappy.page.expect_request("**/query/bulk*"):
+        gappy.press("q")
+    gappy["#dialog-close"].click()
+    with gappy.page.expect_request_finished(lambda request: "/bulk" in request.url):
+        held[0].continue_()
+    gappy.press("Enter")
+    gappy.expect_fixes(1)
+    expect(gappy["dialog"]).to_be_hidden()
+
+
 def test_the_history_reverts_an_earlier_edit(gappy):
     gappy.press("Enter", "Enter")
     gappy.frame.get_by_role("tab", name="History").click()

@@ -15,10 +15,23 @@ function sendAndClose(link, action) {
   closeDialog();
 }
 
+// Null if the operator closes the dialog first.
+async function planBulk(link, confidence) {
+  const waiting = make("p", {}, "Weighing every error…");
+  openDialog("Accept many at once", waiting);
+  while (true) {
+    const reply = await link.query("bulk", { confidence });
+    if (!waiting.checkVisibility()) return null;
+    if (!reply.left) return reply;
+    waiting.textContent = `Weighing every error… ${reply.left.toLocaleString()} to go`;
+  }
+}
+
 export async function showBulk(editor, confidence = 0.8) {
   const { link } = editor;
-  openDialog("Accept many at once", make("p", {}, "Weighing every error…"));
-  const { plan, count, samples } = await link.query("bulk", { confidence });
+  const planned = await planBulk(link, confidence);
+  if (!planned) return;
+  const { plan, count, samples } = planned;
   const options = CONFIDENCES.map((value) => make("option", { value, selected: value === confidence }, percent(value)));
   const choice = make("select", { ariaLabel: "Least confidence", onchange: () => showBulk(editor, Number(choice.value)) }, ...options);
   const onclick = () => sendAndClose(link, { action: "bulk", plan });
