@@ -77,6 +77,8 @@ def app(
     """Serve the app."""
     # The judges' matrices are small, and idle BLAS threads would spin on the cores that the browser needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # While heights are worked out, an edit would wait the default 5 ms for the interpreter after each numpy call.
+    sys.setswitchinterval(0.0005)
     from streamlit.web.cli import main as streamlit
 
     from core.access import FOLDERS_VARIABLE, SIGN_IN_VARIABLE, needs_sign_in

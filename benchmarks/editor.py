@@ -33,7 +33,7 @@ def _large_sheet(workspace: Workspace, folder: Path) -> Sheet:
 
 
 @benchmarks.command()
-def browser(edits: int = 1100, scan: Path | None = None, pause_ms: int = 120) -> None:
+def browser(edits: int = 1100, scan: Path | None = None, pause_ms: int = 120, heights: bool = False) -> None:
     """Real key presses in Chromium, each accepting a proposal. By default on a generated sheet."""
     with scratch() as (folder, workspace), sync_playwright() as playwright:
         sheet = add_sheet(workspace, scan, Settings()) if scan else _large_sheet(workspace, folder)
@@ -50,6 +50,7 @@ def browser(edits: int = 1100, scan: Path | None = None, pause_ms: int = 120) ->
             frame.wait_for_function("window.editor?.cards.current", polling=20)
             report("opening", {"seconds": time.perf_counter() - started})
             frame.evaluate(Path(__file__).with_name("stopwatch.js").read_text("utf-8"))
+            frame.evaluate("isOn => editor.relief.show(isOn)", heights)
             for done in range(1, edits + 1):
                 page.keyboard.press("Enter")
                 page.wait_for_timeout(pause_ms)
@@ -67,10 +68,10 @@ def browser(edits: int = 1100, scan: Path | None = None, pause_ms: int = 120) ->
 
 
 @benchmarks.command()
-def team(operators: int = 5, edits: int = 100, pause_s: float = 0.3) -> None:
+def team(operators: int = 5, edits: int = 100, pause_s: float = 0.3, scan: Path | None = None) -> None:
     """Operators who accept a proposal, and the next a moment after it is acknowledged."""
     with scratch() as (folder, workspace), Server(workspace, "--sign-in") as server:
-        sheet = _large_sheet(workspace, folder)
+        sheet = add_sheet(workspace, scan, Settings()) if scan else _large_sheet(workspace, folder)
         clients = [EditorClient(server, sheet.id, invite(workspace, f"operator {index}")) for index in range(operators)]
         for client in clients:
             client.exchange()
@@ -79,8 +80,9 @@ def team(operators: int = 5, edits: int = 100, pause_s: float = 0.3) -> None:
             waits_ms = []
             for _ in range(edits):
                 started = time.perf_counter()
-                client.accept()
+                client.accept(wants_cards=False)
                 waits_ms.append(1000 * (time.perf_counter() - started))
+                client.exchange()
                 time.sleep(pause_s)
             return waits_ms
 

@@ -80,16 +80,20 @@ class EditorClient:
         self.cards: list[dict[str, Any]] = []
         self.acknowledged: list[str] = []
 
-    def exchange(self, *actions: dict[str, Any]) -> dict[str, Any]:
+    def exchange(self, *actions: dict[str, Any], wants_cards: bool = True) -> dict[str, Any]:
         keyed = [action | {"key": uuid4().hex} for action in actions]
         showing = self.cards[bool(actions)]["fault"] if len(self.cards) > 1 else None
-        message = json.dumps({"actions": keyed, "revision": self.revision, "showing": showing})
+        message = json.dumps(
+            {"actions": keyed, "revision": self.revision, "showing": showing, "wantsCards": wants_cards}
+        )
         reply: dict[str, Any] = json.load(self.server.request("POST", self.path, message, self.headers))
         if "problem" not in reply:
-            self.revision, self.cards = reply["progress"]["revision"], reply["cards"]
+            self.revision = reply["progress"]["revision"]
+            self.cards = reply["cards"] if wants_cards else self.cards[1:]
             self.acknowledged += [] if reply["refusals"] else [action["key"] for action in keyed]
         return reply
 
-    def accept(self) -> dict[str, Any]:
+    def accept(self, wants_cards: bool = True) -> dict[str, Any]:
         card = self.cards[0]
-        return self.exchange({"action": "accept", "fault": card["fault"], "proposal": card["proposals"][0]["id"]})
+        action = {"action": "accept", "fault": card["fault"], "proposal": card["proposals"][0]["id"]}
+        return self.exchange(action, wants_cards=wants_cards)
