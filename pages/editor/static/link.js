@@ -2,11 +2,15 @@
 
 const POLL_MS = 2000;
 const RETRY_MS = 700;
+const HURRIED_MS = 300;
 
 export class Link extends EventTarget {
   #isBusy = false;
   #isDue = false;
   #timer;
+  #actedAtMs = -Infinity;
+  // Whether the last two actions came so close together that a second exchange would not fit between them.
+  isHurried = false;
 
   constructor(url) {
     super();
@@ -18,6 +22,8 @@ export class Link extends EventTarget {
   }
 
   send(action) {
+    this.isHurried = performance.now() - this.#actedAtMs < HURRIED_MS;
+    this.#actedAtMs = performance.now();
     // Not randomUUID, which browsers withhold from plain HTTP on an office network.
     this.pending.push({ ...action, key: crypto.getRandomValues(new Uint32Array(4)).join("-") });
     this.#keep();

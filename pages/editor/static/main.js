@@ -36,7 +36,7 @@ class Editor {
       showing: this.cards.showing,
       filter: this.cards.filter,
       // Proposals take ten times as long as storing an edit, so they are asked for afterwards.
-      wantsCards: !this.link.pending.length || this.cards.areRunningOut,
+      wantsCards: !this.link.pending.length || this.link.isHurried || this.cards.areRunningOut,
     });
     this.link.addEventListener("status", () => this.panel.refresh());
     this.link.addEventListener("reply", ({ detail }) => this.#receive(detail));
