@@ -23,7 +23,9 @@ from core.store.workspace import Workspace
 benchmarks = typer.Typer()
 
 
-def _large_sheet(workspace: Workspace, folder: Path) -> Sheet:
+def _sheet_to_edit(workspace: Workspace, folder: Path, scan: Path | None) -> Sheet:
+    if scan:
+        return add_sheet(workspace, scan, Settings())
     sheet = add_gappy_sheet(workspace, folder, contours=500, gaps_each=5, width=5000, vertices_each=1020)
     lines = sheet.load_graph().lines()
     report(
@@ -36,7 +38,7 @@ def _large_sheet(workspace: Workspace, folder: Path) -> Sheet:
 def browser(edits: int = 1100, scan: Path | None = None, pause_ms: int = 120, heights: bool = False) -> None:
     """Real key presses in Chromium, each accepting a proposal. By default on a generated sheet."""
     with scratch() as (folder, workspace), sync_playwright() as playwright:
-        sheet = add_sheet(workspace, scan, Settings()) if scan else _large_sheet(workspace, folder)
+        sheet = _sheet_to_edit(workspace, folder, scan)
         with Server(workspace) as server:
             page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
             page.set_viewport_size({"width": 1366, "height": 768})
@@ -71,7 +73,7 @@ def browser(edits: int = 1100, scan: Path | None = None, pause_ms: int = 120, he
 def team(operators: int = 5, edits: int = 100, pause_s: float = 0.3, scan: Path | None = None) -> None:
     """Operators who accept a proposal, and the next a moment after it is acknowledged."""
     with scratch() as (folder, workspace), Server(workspace, "--sign-in") as server:
-        sheet = add_sheet(workspace, scan, Settings()) if scan else _large_sheet(workspace, folder)
+        sheet = _sheet_to_edit(workspace, folder, scan)
         clients = [EditorClient(server, sheet.id, invite(workspace, f"operator {index}")) for index in range(operators)]
         for client in clients:
             client.exchange()

@@ -52,6 +52,7 @@ def normals(line: Array) -> Array:
 
 def values_at(raster: Array, points: Array, cell_px: float = 1) -> Array:
     """The raster's nearest values; points outside take the value at the edge."""
+    # `np.clip` is slower on the many small arrays that come here.
     columns = np.minimum(np.maximum((points[..., 0] / cell_px).astype(np.int32), 0), raster.shape[1] - 1)
     rows = np.minimum(np.maximum((points[..., 1] / cell_px).astype(np.int32), 0), raster.shape[0] - 1)
     if not raster.flags.c_contiguous:

@@ -138,8 +138,9 @@ class Queue:
         }
 
     def unweighed(self) -> list[Node]:
-        """The faults whose proposals are missing or outdated, neighbours together."""
-        return [node for _, node in self._order if node in self._outdated or node not in self._proposals]
+        """The open faults whose proposals are missing or outdated, neighbours together."""
+        faults = (node for _, node in self._order if node not in self.postponed)
+        return [node for node in faults if node in self._outdated or node not in self._proposals]
 
     def cards(self, start: Node | None, wanted: Filter, count: int, taken: Collection[Node] = ()) -> list[Card]:
         """From `start` on, each card being what is left if the first proposals before it are taken."""
@@ -149,7 +150,9 @@ class Queue:
         settled, faults_per_card = set(taken), 2
         faults = (node for node in self._from(start, wanted) if node not in settled)
         while batch := list(islice(faults, faults_per_card * (count - len(cards)))):
-            fresh_count = None if wanted.is_by_confidence else 0 if cards else FRESH_FAULTS
+            fresh_count = 0 if cards else FRESH_FAULTS
+            if wanted.is_by_confidence:  # an outdated confidence would let the wrong faults through
+                fresh_count = len(batch)
             for node, proposals in self.proposals_for(batch, fresh_count).items():
                 best = proposals[0]
                 is_wanted = wanted.least_confidence <= best.confidence <= wanted.most_confidence
