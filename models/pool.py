@@ -44,6 +44,8 @@ class SyntheticPool:
                 batch_size=max(workers, 1),
                 sampler=seeds,
                 num_workers=workers,
+                # A forked worker hangs on OpenCV's threads, which do not come along.
+                multiprocessing_context="spawn" if workers else None,
                 worker_init_fn=_use_one_thread,
                 pin_memory=device.type == "cuda",
             )

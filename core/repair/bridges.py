@@ -53,6 +53,7 @@ def ends_around(site: Site, nodes: list[Node]) -> list[Node]:
     """Those that could be bridged to one of the nodes, or be its rival."""
     ends = site.loose_among(site.graph.nodes_near(nodes, reach_px := CONTEXT_STROKES * site.stroke_px))
     gaps_px, rows = KDTree(places_of(ends)).query(places_of(nodes), NEAREST_ENDS + 1)
+    # A node with few ends in reach would otherwise be given those around another node.
     return [ends[row] for row in np.unique(rows[gaps_px <= reach_px])]
 
 

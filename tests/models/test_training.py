@@ -46,6 +46,11 @@ def test_a_full_pool_forgets_its_oldest_sheets():
     assert pool.drawn == 4 and first.isdisjoint(second)
 
 
+def test_workers_draw_the_same_sheets_as_the_process_itself():
+    alone, helped = (SyntheticPool(Dice(0), Materials(), CPU, 1, capacity=2, workers=count) for count in (0, 2))
+    assert torch.equal(alone.take(2).image, helped.take(2).image)
+
+
 def test_pretraining_resumes_from_its_checkpoint(tmp_path):
     out = tmp_path / "weights.safetensors"
     pretrain(out, minutes=1e-6, batch_size=1, device="cpu")
