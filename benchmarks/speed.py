@@ -69,9 +69,8 @@ def sheet(test_set: TestSet, paper_chips: int = 12) -> None:
         )
         assert (evidence := raw.evidence) is not None
         tracing_s = _seconds(lambda: trace_ridges(evidence.prediction))
-        report(
-            "seconds", {"tracing": tracing_s, "repair": _seconds(lambda: repair(Site(raw.graph, evidence, raw.edge)))}
-        )
+        repair_s = _seconds(lambda: repair(Site(raw.graph, evidence, raw.edge), scan))
+        report("seconds", {"tracing": tracing_s, "repair": repair_s})
 
 
 @benchmarks.command()

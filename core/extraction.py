@@ -95,8 +95,9 @@ def extract(scan: Scan, predict: Predictor, settings: Settings, progress: Progre
     graph = graph_within(edge, lines, evidence)
 
     progress(0.8, "Repairing")
-    site, is_repaired = Site(graph, evidence, edge), settings.repair and not is_paper
-    repairs = (bridge_gaps if settings.rules.keep_junctions else repair)(site) if is_repaired else []
+    site, repairs = Site(graph, evidence, edge), []
+    if settings.repair and not is_paper:
+        repairs = bridge_gaps(site) if settings.rules.keep_junctions else repair(site, scan)
 
     progress(0.9, "Reading numbers")
     numbers = [] if is_paper else read_printed_numbers(scan, evidence, found.ink)

@@ -6,24 +6,26 @@ import numpy as np
 import shapely
 
 from core.edits.edit import Edit
+from core.repair.black_lines import black_lines
 from core.repair.bridges import Bridges, compatible, confidences, find_bridges
+from core.repair.debris import is_on_speck
 from core.repair.loosening import CLEARANCE_STROKES, Knot, connected_groups, lift_hooks_and_crumbs, lift_junctions
 from core.repair.run_out import find_run_outs, run_out_confidences
 from core.repair.site import AT_EDGE_STROKES, Site, crossing_pairs
-from core.repair.specks import is_on_speck, needless_specks
 from core.repair.true_ends import true_end_confidences
+from core.scans.reader import Scan
 from core.topology.parts import Mark, Stretch
 
 
-def repair(site: Site) -> list[Edit]:
+def repair(site: Site, scan: Scan) -> list[Edit]:
     """Repair the graph in place. Each edit returned can be reverted without the others.
 
-    Debris goes last, and only specks: longer false lines cannot be told surely enough.
+    Debris goes after bridging, and only lone black lines: other false lines cannot be told surely enough.
     """
     erased = mend(site)
-    marks = settle_ends(site, find_bridges(site, site.loose_ends()))
-    for line, sure in needless_specks(site).items():
+    for line, sure in black_lines(site, scan).items():
         erased += [replace(site.graph.remove(key), confidence=sure) for key in line.ids]
+    marks = _settle_ends(site, find_bridges(site, site.loose_ends()))
 
     erased = [piece for piece in erased if piece.origin == "source"]
     drawn = [stretch for stretch in site.graph.stretches.values() if stretch.origin == "automatic"]
@@ -84,7 +86,7 @@ def _put_back(site: Site, knots: list[Knot]) -> list[Stretch]:
     return gone
 
 
-def settle_ends(site: Site, bridges: Bridges) -> list[Edit]:
+def _settle_ends(site: Site, bridges: Bridges) -> list[Edit]:
     """Run ends on to the edge, and mark those that are true. Returns the marks."""
     graph, is_long = site.graph, ~is_on_speck(site, bridges.ends.nodes)
     sure, run_outs = confidences(site, bridges), find_run_outs(site, bridges.ends)

@@ -15,14 +15,14 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from core.repair.automatic import mend, settle_ends
+from core.repair.automatic import mend
 from core.repair.bridges import confidences, find_bridges, with_company
+from core.repair.debris import is_on_speck
 from core.repair.ends import tails_of
 from core.repair.oracle import Oracle
 from core.repair.paths import PATH_POINTS
 from core.repair.practice import Case, Source, case_of, is_crowded
 from core.repair.site import Site
-from core.repair.specks import is_in_sight, is_on_speck, needless_specks
 from core.repair.true_ends import true_end_features
 from core.topology.polylines import evenly_spaced
 from models.arrays import Array
@@ -65,19 +65,13 @@ def calibrate(
         for title, fixes in (("ordinary", ordinary), ("crowded", crowded)):
             applied = fixes[fixes[:, 0] >= threshold, 1]
             print(f"{name}, {title} sheets: from {threshold:.3f}, {applied.sum():.0f} of {len(applied)} are right")
-    is_missed, is_shown = np.vstack([fixes["speck"] for fixes in made]).T == 1
-    lost = np.sum(is_missed & ~is_shown)
-    print(f"{len(is_missed)} specks go, {is_missed.sum()} from a missed contour, {lost} of them with no end in sight")
     save_judges(judges, out)
 
 
 def _fixes_made(source: Source, judges: dict[str, Judge], seed: int) -> dict[str, Array]:
-    """For each judge, the confidence of every fix that it weighs in a repair, and whether that is right.
-
-    For each speck that goes, whether its contour is missed there, and whether the operator is shown the place.
-    """
+    """For each judge, the confidence of every fix that it weighs in a repair, and whether that is right."""
     if not (traced := source.traced(seed)):
-        return dict.fromkeys((*ACTING_ALONE, "speck"), np.empty((0, 2)))
+        return dict.fromkeys(ACTING_ALONE, np.empty((0, 2)))
     site, oracle = replace(traced[0], judges=judges), traced[1]
     mend(site)
     made = {"match": np.reshape(list(_bridges_made(site, oracle)), (-1, 2))}
@@ -86,10 +80,6 @@ def _fixes_made(source: Source, judges: dict[str, Judge], seed: int) -> dict[str
     for name, is_weighed in (("true_end", is_long), ("run_out", is_long[case.run_outs.rows])):
         ((features, answers),) = _rows(name, case)
         made[name] = np.column_stack([judges[name].confidence(features), answers])[is_weighed]
-    settle_ends(site, bridges)
-    specks = needless_specks(site)
-    is_missed = oracle.missed_without([*specks], [line for line in site.graph.lines() if line not in specks])
-    made["speck"] = np.column_stack([is_missed, is_in_sight(site, [*specks])])
     return {name: fixes[~np.isnan(fixes[:, 1])] for name, fixes in made.items()}
 
 

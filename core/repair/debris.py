@@ -4,11 +4,17 @@ import numpy as np
 
 from core.repair.neighbours import find_neighbours
 from core.repair.site import Site
-from core.topology.parts import Line
+from core.topology.parts import Line, Node
 from core.topology.polylines import evenly_spaced
 from models.arrays import KINDS, Array, dot, unit
 
 SAMPLES = 24
+SPECK_STROKES = 5
+
+
+def is_on_speck(site: Site, ends: list[Node]) -> Array:
+    """A speck is too short to tell where it leads. Most lie on a faint contour, so they are left to the operator."""
+    return np.array([site.graph.line_ending_at(end).length_px < SPECK_STROKES * site.stroke_px for end in ends], bool)
 
 
 def debris_features(site: Site, lines: list[Line]) -> Array:

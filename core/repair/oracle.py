@@ -10,13 +10,12 @@ from core.repair.bridges import Bridges
 from core.repair.ends import FAR, NEAR, Ends
 from core.topology.graph import ContourGraph
 from core.topology.parts import Line
-from core.topology.polylines import Measured, evenly_spaced, mean_by, path_lengths
+from core.topology.polylines import Measured, mean_by, path_lengths
 from models.arrays import Array, dot, unit
 
 OFF_CONTOUR, UNCLEAR = -1, -2
 TRUE_END_STROKES = 6
 SHORT_STROKES = 18
-FOLLOWED_STROKES = 3
 # Puts each level on a floor of its own, out of reach of the others.
 FLOOR_PX = 1e4
 
@@ -68,14 +67,6 @@ class Oracle:
         """A right one starts on a contour, and stays near it."""
         level = self.level_of_tails(tails)
         return np.where(level == UNCLEAR, np.nan, (level >= 0) & self._stays_near(paths, level))
-
-    def missed_without(self, specks: list[Line], kept: list[Line]) -> Array:
-        """Whether each lies on a contour that none of the other lines follows there."""
-        middles = evenly_spaced([line.points for line in specks], 3)[:, 1]
-        traced = Measured([line.points for line in kept]).every(1)[0]
-        followed = KDTree(_on_floors(traced, self.level_at(traced)))
-        apart_px = followed.query(_on_floors(middles, self.level_at(middles)))[0]
-        return np.asarray((self.false_lines(specks) == 0) & (apart_px > FOLLOWED_STROKES * self.stroke_px))
 
     def false_lines(self, lines: list[Line]) -> Array:
         points, owners = Measured([line.points for line in lines]).every(1)

@@ -30,13 +30,3 @@ def test_a_run_out_is_right_only_where_the_contour_reaches_the_edge(true_line, i
     case = case_of(site, oracle_of(true_line), find_bridges(site, site.loose_ends()))
     assert np.allclose(case.run_outs.paths[0, [0, -1]], [(390, 150), (400, 150)])
     assert case.is_right_run_out.tolist() == [is_right]
-
-
-@pytest.mark.parametrize(
-    ("speck_y", "kept", "is_missed"),
-    [(100, level(160), False), (152, level(150), False), (150, level(150, 0, 170), True), (150, level(155), True)],
-    ids=["no contour", "a splinter", "in a gap", "beside a neighbour"],
-)
-def test_a_contour_is_missed_without_a_speck_unless_another_line_follows_it(speck_y, kept, is_missed):
-    specks, others = graph_of(level(speck_y, 196, 204)).lines(), graph_of(kept).lines()
-    assert oracle_of(level(150), level(155), level(160)).missed_without(specks, others).tolist() == [is_missed]

@@ -8,13 +8,12 @@ from core.generated import as_scan
 from core.repair.automatic import repair
 from core.repair.proposals import propose
 from core.repair.site import Site
-from core.repair.specks import needless_specks
 from core.settings import Settings
 from core.topology.errors import Rules
-from core.topology.parts import Mark, node_at
+from core.topology.parts import node_at
 from core.tracing.evidence import Evidence
 from models.examples import centreline_mask
-from models.prediction import NUMBER, SHIPPED_WEIGHTS, prediction_of_ridges
+from models.prediction import SHIPPED_WEIGHTS, prediction_of_ridges
 from models.synthetic.sheet import draw_sheet
 from tests.shapes import BROWN, PAPER, Outline, graph_of, inspector_of, picture_of, ring, site_of, wave
 
@@ -105,20 +104,12 @@ def test_an_end_runs_on_to_the_edge_between_its_neighbours():
     )
 
 
-def test_a_speck_that_is_the_only_sign_of_a_contour_stays():
-    lines = [[(0, y), (400, y)] for y in (130, 140, 160, 170)]
-    alone, near_an_end = (graph_of(*lines, [(196, 150), (204, 150)], *more) for more in ([], [[(0, 150), (170, 150)]]))
-    sites = [site_of(alone), site_of(near_an_end)]
-    assert [len(needless_specks(site)) for site in sites] == [0, 1]
-    near_an_end.marks.add(Mark.true_end(np.array([170, 150]), is_automatic=True))
-    assert not needless_specks(sites[1])
-
-
-def test_a_splinter_goes_and_so_does_a_speck_in_a_number():
-    site = site_of(graph_of([(0, 140), (400, 140)], [(96, 143), (104, 143)], [(296, 150), (304, 150)]))
-    assert [line.points[0, 1] for line in needless_specks(site)] == [143]
-    site.evidence.prediction.details[..., NUMBER] = 255
-    assert len(needless_specks(site)) == 2
+def test_a_speck_stays_in_the_queue_since_it_may_be_all_that_is_left_of_a_contour():
+    lines = [[(0, y), (400, y)] for y in (130, 140, 160, 170)] + [[(196, 150), (204, 150)]]
+    site = site_of(graph_of(*lines))
+    with as_scan(picture_of(lines)) as scan:
+        assert not repair(site, scan)
+    assert len(site.loose_ends()) == 2
 
 
 def repairs_short_of_the_edge(strength, ahead):
@@ -127,7 +118,8 @@ def repairs_short_of_the_edge(strength, ahead):
     probability = strength * centreline_mask((304, 400), [line + [(0, 0), (9, 0)] for line in lines], 2)
     probability[146:155, 394:] *= ahead
     evidence = Evidence(prediction_of_ridges(probability.astype(np.uint8)), 1, 2)
-    return repair(Site(graph_of(*lines), evidence, shapely.box(0, 0, 400, 300)))
+    with as_scan(picture_of(lines)) as scan:
+        return repair(Site(graph_of(*lines), evidence, shapely.box(0, 0, 400, 300)), scan)
 
 
 def test_an_end_runs_out_by_itself_only_where_the_network_is_sure():
