@@ -26,7 +26,7 @@ FIRST_SEED = 710_000
 SHEET_PX = (1120, 1280)
 
 
-def black(sheets: int = 700, workers: int = 2) -> None:
+def black(sheets: int = 1000, workers: int = 2) -> None:
     """On flat ground, with contours in a brown so dull that the network mistakes other lines for them."""
     with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
         report("all", sum(pool.map(_tally, range(FIRST_SEED, FIRST_SEED + sheets)), Counter()))

@@ -85,7 +85,7 @@ def extract(scan: Scan, predict: Predictor, settings: Settings, progress: Progre
     is_paper, zones = settings.vectorizer == "paper", zones_of(scan, settings)
     # The paper's sizes are in scan pixels.
     found = survey(scan, predict, settings.scale or (1 if is_paper else None), settings.ink_points)
-    prediction = segment(scan, predict, found.scale, found.ink, part_of(progress, 0.05, 0.65))
+    prediction = segment(scan, predict, found.scale, found.ink, part_of(progress, 0.05, 0.65), found.open_scale)
     evidence = Evidence(prediction, found.scale, found.stroke_px)
 
     progress(0.65, "Tracing lines")

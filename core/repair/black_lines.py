@@ -14,7 +14,7 @@ from core.repair.site import Site
 from core.scans.reader import Scan
 from core.topology.parts import Line
 from core.topology.polylines import Measured, evenly_spaced, mean_by
-from core.tracing.colours import colours_at
+from core.tracing.colours import Colours, colours_at
 from models.arrays import Array, unit
 
 SHORTEST_STROKES = 16

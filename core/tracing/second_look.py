@@ -24,11 +24,14 @@ def reconsidered(predict: Predictor, image: Array, ink: Ink | None, first: Predi
     if np.count_nonzero(is_half_seen(first.probability) & ~in_number) < FEWEST_DOUBTFUL_PX + DOUBTFUL_SHARE * sure_px:
         return first
     scale = CROWDED_SCALE if sure_px > CROWDED_SHARE * first.probability.size else SPARSE_SCALE
-    resized = _resized(image, tuple(round(side * scale / STRIDE_PX) * STRIDE_PX for side in size))
-    (second,) = predict([cv2.flip(resized, -1)], ink)
-    again = _resized(cv2.flip(second.probability, -1), size)
+    again = resized(cv2.flip(predicted_at(predict, cv2.flip(image, -1), ink, scale).probability, -1), size)
     return first._replace(probability=cv2.addWeighted(first.probability, 0.5, again, 0.5, 0))
 
 
-def _resized(raster: Array, size: tuple[int, ...]) -> Array:
+def predicted_at(predict: Predictor, image: Array, ink: Ink | None, scale: float) -> Prediction:
+    size = tuple(max(1, round(side * scale / STRIDE_PX)) * STRIDE_PX for side in image.shape[1::-1])
+    return predict([resized(image, size)], ink)[0]
+
+
+def resized(raster: Array, size: tuple[int, ...]) -> Array:
     return cv2.resize(raster, size, interpolation=cv2.INTER_CUBIC if size[0] > raster.shape[1] else cv2.INTER_AREA)

@@ -11,6 +11,7 @@ import numpy as np
 from core.problems import BadFile
 from core.progress import Progress, unreported
 from core.scans.reader import Scan
+from core.tracing.open_ground import with_open_ground
 from core.tracing.second_look import reconsidered
 from models.arrays import Array
 from models.ink import Ink
@@ -48,17 +49,25 @@ def working_shape(scan: Scan, scale: float) -> tuple[int, int]:
 
 
 def segment(
-    scan: Scan, predict: Predictor, scale: float, ink: Ink | None, progress: Progress = unreported
+    scan: Scan,
+    predict: Predictor,
+    scale: float,
+    ink: Ink | None,
+    progress: Progress = unreported,
+    open_scale: float | None = None,
 ) -> Prediction:
+    """Open ground is seen at `open_scale`, if there is one."""
     while True:
         try:
-            return _in_tiles(scan, predict, scale, ink, progress)
+            return _in_tiles(scan, predict, scale, ink, progress, open_scale)
         except MemoryError as error:
             if not predict.shrink():
                 raise BadFile(scan.path, "needs more memory than is free") from error
 
 
-def _in_tiles(scan: Scan, predict: Predictor, scale: float, ink: Ink | None, progress: Progress) -> Prediction:
+def _in_tiles(
+    scan: Scan, predict: Predictor, scale: float, ink: Ink | None, progress: Progress, open_scale: float | None
+) -> Prediction:
     height, width = working_shape(scan, scale)
     cells = (height // DETAIL_CELL_PX, width // DETAIL_CELL_PX, DETAIL_CHANNELS)
     whole = Prediction(np.empty((height, width), np.uint8), np.empty(cells, np.uint8))
@@ -76,6 +85,8 @@ def _in_tiles(scan: Scan, predict: Predictor, scale: float, ink: Ink | None, pro
             images, reading = reading.result(), reader.submit(read, following)
             for (y, x), image, first in zip(batch, images, predict(images, ink), strict=True):
                 prediction = reconsidered(predict, image, ink, first)
+                if open_scale:
+                    prediction = with_open_ground(predict, image, ink, prediction, open_scale / scale)
                 for target, part, cell in zip(whole, prediction, (1, DETAIL_CELL_PX), strict=True):
                     target[y.kept(0, cell), x.kept(0, cell)] = part[y.kept(y.start, cell), x.kept(x.start, cell)]
     return whole

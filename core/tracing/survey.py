@@ -28,6 +28,7 @@ LEAST_STROKE_PX, LEAST_SPACING_PX = 2.2, 5.4
 # Thinner strokes than this are the only ones worth the cost of enlarging.
 THINNEST_STROKE_PX = 1.5
 CLOSEST_SHARE = 0.03
+FAR_LARGER = 1.4
 SURE = 190
 POINT_EVERY = 7
 FEWEST_POINTS = 25
@@ -39,6 +40,7 @@ class Survey:
     scale: float
     stroke_px: float
     ink: Ink | None
+    open_scale: float | None = None  # what would do where lines lie far apart, if that is much smaller
 
 
 @dataclass
@@ -77,7 +79,9 @@ def survey(
     if scale is None and chosen > 1:
         # The closest lines ran together in the first look, so they were not among those measured.
         chosen = max(chosen, _scale_for(stroke_px, _close_spacing_px(_look(scan, predict, chosen, pointed)) / chosen))
-    return Survey(chosen, stroke_px, pointed or _ink(samples))
+    open_scale = _scale_for(stroke_px, np.inf)
+    is_far_larger = scale is None and chosen > FAR_LARGER * open_scale
+    return Survey(chosen, stroke_px, pointed or _ink(samples), open_scale if is_far_larger else None)
 
 
 def scale_for_lines(lines: list[Array], stroke_px: float) -> float:

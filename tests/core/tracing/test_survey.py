@@ -46,3 +46,14 @@ def test_lines_that_merge_in_the_first_look_are_measured_in_a_larger_one():
 
     close, closer = list(range(20, 120, 4)), list(range(170, 290, 3))
     assert 1 < scale_for(close) < scale_for(close + closer)
+
+
+def test_only_a_sheet_that_the_survey_enlarges_has_a_scale_for_open_ground():
+    def surveyed(spacing_px, scale=None):
+        picture = np.full((320, 320, 3), 245, np.uint8)
+        picture[np.arange(320) % spacing_px < 2] = 0
+        with as_scan(picture) as scan:
+            return survey(scan, any_dark_line, scale)
+
+    assert surveyed(3).open_scale == 1 < surveyed(3).scale
+    assert surveyed(20).open_scale is None and surveyed(3, scale=2).open_scale is None
