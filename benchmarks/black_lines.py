@@ -50,7 +50,7 @@ def _tally(seed: int) -> Counter[str]:
     answers = Oracle(truth, raw.stroke_px).false_lines(lone) if lone else np.empty(0)
     return Counter(
         f"{names.get(answer, 'partly contours')} {'deleted' if line in deleted else 'kept'}"
-        for line, answer in zip(lone, answers, strict=True)
+        for line, answer in zip(lone, answers.tolist(), strict=True)
     )
 
 
