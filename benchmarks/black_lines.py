@@ -46,7 +46,7 @@ def _tally(seed: int) -> Counter[str]:
             return Counter()
         mend(site := Site(raw.graph, raw.evidence, raw.edge))
         deleted = black_lines(site, scan)
-    lone, names = lone_lines(site), {0: "contours", 1: "false lines"}
+    lone, names = lone_lines(site), {0.0: "contours", 1.0: "false lines"}
     answers = Oracle(truth, raw.stroke_px).false_lines(lone) if lone else np.empty(0)
     return Counter(
         f"{names.get(answer, 'partly contours')} {'deleted' if line in deleted else 'kept'}"
