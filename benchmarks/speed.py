@@ -63,7 +63,7 @@ def sheet(test_set: TestSet, paper_chips: int = 12) -> None:
 
         predict = load_predictor(SHIPPED_WEIGHTS, "cpu")
         found, raw = survey(scan, predict), extract(scan, predict, Settings(repair=False))
-        network_s = _seconds(lambda: segment(scan, predict, found.scale, found.ink))
+        network_s = _seconds(lambda: segment(scan, predict, found.scale, found.ink, open_scale=found.open_scale))
         report(
             "network, with reading", {"scale": found.scale, "seconds": network_s, "times faster": paper_s / network_s}
         )

@@ -55,7 +55,7 @@ def _looks_black(seen: Colours, owners: Array, own: Colours) -> Array:
 
 def lone_lines(site: Site) -> list[Line]:
     """Those with a loose end. In a bundle, a black line may be a contour on rock, or lie over one."""
-    lines = dict.fromkeys(map(site.graph.line_ending_at, site.loose_ends()))
+    lines = site.graph.lines(site.graph.ids_at(node)[0] for node in site.loose_ends())
     if not (long := [line for line in lines if line.length_px >= SHORTEST_STROKES * site.stroke_px]):
         return []
     points = evenly_spaced([line.points for line in long], LONE_SAMPLES).reshape(-1, 2)
