@@ -7,6 +7,7 @@ import torch
 
 from models.arrays import Array
 from models.device import fast_precision
+from models.doubt import is_doubtful
 from models.ink import Ink, network_input
 from models.network import ContourNet, Outputs
 from models.papers.unets import PaperUNet
@@ -44,13 +45,26 @@ class Segmenter:
         inputs = [network_input(image, ink) for image in images]
         try:
             features = torch.from_numpy(np.stack(inputs) if len(inputs) > 1 else inputs[0][None]).to(self.device)
+            pictures = features.permute(0, 3, 1, 2)
             with fast_precision(self.device):
-                outputs = self.network(features.permute(0, 3, 1, 2))
-            if isinstance(outputs, Outputs):
-                return list(map(Prediction, _as_bytes(outputs.centreline), _details(outputs)))
-            return list(map(prediction_of_ridges, _as_bytes(outputs)))
+                if isinstance(self.network, ContourNet):
+                    return _in_stages(self.network, pictures)
+                return list(map(prediction_of_ridges, _as_bytes(self.network(pictures))))
         except torch.OutOfMemoryError as error:
             raise MemoryError from error
+
+
+def _in_stages(network: ContourNet, pictures: torch.Tensor) -> list[Prediction]:
+    drafts, features = network.first(pictures)
+    predictions = _predictions(drafts)
+    for index, draft in enumerate(predictions):
+        if is_doubtful(draft):
+            (predictions[index],) = _predictions(network.second(pictures[index, None], features[index, None])[0])
+    return predictions
+
+
+def _predictions(outputs: Outputs) -> list[Prediction]:
+    return list(map(Prediction, _as_bytes(outputs.centreline), _details(outputs)))
 
 
 def _as_bytes(logits: torch.Tensor) -> Array:

@@ -22,18 +22,22 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         (group,) = self.param_groups
-        for kernel in group["params"]:
-            momentum = self.state[kernel].setdefault("momentum", torch.zeros_like(kernel))
-            momentum.lerp_(kernel.grad, 1 - MOMENTUM)
-            direction = _orthogonalised(kernel.grad.lerp(momentum, MOMENTUM).flatten(1))
-            kernel.mul_(1 - group["lr"] * group["weight_decay"])
-            kernel.sub_(direction.reshape(kernel.shape), alpha=group["lr"] * 0.2 * max(direction.shape) ** 0.5)
+        # Kernels of one shape go together, or a GPU would wait for the calls.
+        for shape in dict.fromkeys(kernel.shape for kernel in group["params"]):
+            kernels = [kernel for kernel in group["params"] if kernel.shape == shape]
+            gradients = torch.stack([kernel.grad for kernel in kernels])
+            momenta = self.state[kernels[0]].setdefault("momenta", torch.zeros_like(gradients))
+            momenta.lerp_(gradients, 1 - MOMENTUM)
+            directions = _orthogonalised(gradients.lerp(momenta, MOMENTUM).flatten(2))
+            steps = directions.unflatten(2, shape[1:]) * (group["lr"] * 0.2 * max(directions.shape[1:]) ** 0.5)
+            for kernel, step in zip(kernels, steps, strict=True):
+                kernel.mul_(1 - group["lr"] * group["weight_decay"]).sub_(step)
 
 
-def _orthogonalised(matrix: Tensor) -> Tensor:
+def _orthogonalised(matrices: Tensor) -> Tensor:
     linear, cubic, quintic = QUINTIC
-    matrix = matrix / matrix.norm().clamp(min=1e-7)
+    matrices = matrices / matrices.norm(dim=(1, 2), keepdim=True).clamp(min=1e-7)
     for _ in range(5):
-        gram = matrix @ matrix.T
-        matrix = matrix.addmm(gram.addmm(gram, gram, beta=cubic, alpha=quintic), matrix, beta=linear)
-    return matrix
+        grams = matrices.bmm(matrices.mT)
+        matrices = matrices.baddbmm(grams.baddbmm(grams, grams, beta=cubic, alpha=quintic), matrices, beta=linear)
+    return matrices

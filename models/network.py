@@ -1,5 +1,6 @@
-"""The segmentation network: a small U-Net that does nearly all its work at reduced size."""
+"""The segmentation network: two small U-Nets in a row, which do nearly all their work at reduced size."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import torch
@@ -9,6 +10,10 @@ from torch.nn import functional
 from models.arrays import KINDS
 from models.ink import INPUT_CHANNELS
 from models.prediction import DETAIL_CELL_PX, SIGN_CHANNELS
+
+OUTPUT_SIZES = (DETAIL_CELL_PX**2, len(KINDS), 2, SIGN_CHANNELS)
+# Of the blocks after each halving.
+DILATIONS = ((1,), (1, 1), (1, 2, 3, 2, 1))
 
 
 class Outputs(NamedTuple):
@@ -34,36 +39,42 @@ def _halving(inputs: int, outputs: int, *dilations: int, kernel: int = 3) -> nn.
     return nn.Sequential(nn.Conv2d(inputs, outputs, kernel, 2, 1), nn.ReLU(inplace=True), *blocks)
 
 
+class Stage(nn.Module):
+    """A U-Net with these numbers of channels at a half, a quarter, an eighth and a sixteenth of the size."""
+
+    def __init__(self, *widths: int) -> None:
+        super().__init__()
+        self.stem = _halving(INPUT_CHANNELS, widths[0], kernel=4)
+        steps = list(pairwise(widths))
+        self.encoders = nn.ModuleList(_halving(*step, *each) for step, each in zip(steps, DILATIONS, strict=True))
+        self.narrowings = nn.ModuleList(nn.Conv2d(wide, narrow, 1) for narrow, wide in steps[::-1])
+        self.decoders = nn.ModuleList(nn.Sequential(Residual(width), Residual(width)) for width in widths[-2::-1])
+        self.head = nn.Conv2d(widths[0], sum(OUTPUT_SIZES), 1)
+
+    def forward(self, picture: Tensor, earlier: Tensor | None = None) -> tuple[Outputs, Tensor]:
+        """The answer, and the features that it was read from. `earlier` is those of the stage before."""
+        features, skips = self.stem(picture), []
+        if earlier is not None:
+            features = features + earlier
+        for encoder in self.encoders:
+            skips.append(features)
+            features = encoder(features)
+        for narrowing, decoder in zip(self.narrowings, self.decoders, strict=True):
+            features = decoder(functional.interpolate(narrowing(features), scale_factor=2).add_(skips.pop()))
+        centreline, *others = self.head(features).float().split(OUTPUT_SIZES, dim=1)
+        return Outputs(functional.pixel_shuffle(centreline, DETAIL_CELL_PX), *others), features
+
+
 class ContourNet(nn.Module):
-    """It has no normalisation layers, so a tile's result never depends on the rest of its batch."""
+    """The first stage is enough for a clean print. The second thinks over what the first has left in doubt.
+
+    There are no normalisation layers, so a tile's result never depends on the rest of its batch.
+    """
 
     def __init__(self) -> None:
         super().__init__()
-        self.encoders = nn.ModuleList(
-            [
-                _halving(INPUT_CHANNELS, 32, kernel=4),
-                _halving(32, 48, 1),
-                _halving(48, 80, 1, 1),
-                _halving(80, 128, 1, 2, 3, 2, 1),
-            ]
-        )
-        self.narrowings = nn.ModuleList([nn.Conv2d(128, 80, 1), nn.Conv2d(80, 48, 1), nn.Conv2d(48, 32, 1)])
-        self.decoders = nn.ModuleList(
-            [
-                nn.Sequential(Residual(80), Residual(80)),
-                nn.Sequential(Residual(48), Residual(48)),
-                nn.Sequential(Residual(32), Residual(32)),
-            ]
-        )
-        self.output_sizes = [DETAIL_CELL_PX**2, len(KINDS), 2, SIGN_CHANNELS]
-        self.head = nn.Conv2d(32, sum(self.output_sizes), 1)
+        self.first, self.second = Stage(32, 48, 80, 128), Stage(32, 64, 96, 160)
 
-    def forward(self, features: Tensor) -> Outputs:
-        skips = []
-        for encoder in self.encoders:
-            features = encoder(features)
-            skips.append(features)
-        for narrowing, decoder, skip in zip(self.narrowings, self.decoders, skips[-2::-1], strict=True):
-            features = decoder(functional.interpolate(narrowing(features), scale_factor=2).add_(skip))
-        centreline, *others = self.head(features).float().split(self.output_sizes, dim=1)
-        return Outputs(functional.pixel_shuffle(centreline, DETAIL_CELL_PX), *others)
+    def forward(self, picture: Tensor) -> tuple[Outputs, Outputs]:
+        draft, features = self.first(picture)
+        return draft, self.second(picture, features)[0]

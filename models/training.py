@@ -13,6 +13,8 @@ from models.network import ContourNet
 WARM_UP_STEPS = 50
 # The last part of a run, over which the learning rate falls to nothing.
 COOLING_SHARE = 0.55
+# Of the loss, what the first stage's own answer is charged.
+DRAFT_SHARE = 0.35
 
 
 class Trainer:
@@ -22,7 +24,7 @@ class Trainer:
         """Compiling takes a minute and needs a C compiler, so it pays only in long runs."""
         self.loss_of = torch.compile(_loss_of) if is_compiled else _loss_of
         self.network, self.peak_rate, self.steps = network, peak_rate, 0
-        outer = [network.head.weight, next(network.parameters())]
+        outer = [p for stage in (network.first, network.second) for p in (stage.head.weight, next(stage.parameters()))]
         kernels = [p for p in network.parameters() if p.ndim == 4 and all(p is not o for o in outer)]
         self.optimizers: list[torch.optim.Optimizer] = [
             Muon(kernels, weight_decay=0.03),
@@ -47,4 +49,5 @@ class Trainer:
 
 
 def _loss_of(network: ContourNet, batch: Batch) -> Tensor:
-    return contour_loss(network(batch.features), batch)
+    draft, answer = (contour_loss(outputs, batch) for outputs in network(batch.features))
+    return answer.lerp(draft, DRAFT_SHARE)

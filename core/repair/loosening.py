@@ -12,8 +12,8 @@ from core.repair.ends import tails_of
 from core.repair.site import Site
 from core.topology.parts import Node, Stretch, node_at, places_of
 from core.topology.polylines import Measured, components
-from core.tracing.evidence import SURE
 from models.arrays import Array, dot, points_along, unit
+from models.doubt import SURE
 
 JUNCTION_STROKES = 1.6
 # Ends often hook into a number or a sign, and crumbs lie in the gap.

@@ -11,6 +11,7 @@ import rasterio
 from core.topology.graph import ContourGraph
 from core.topology.polylines import Measured
 from models.arrays import Array, unit, values_at
+from models.doubt import SURE, is_half_seen
 from models.prediction import (
     COSINE,
     DETAIL_CELL_PX,
@@ -24,7 +25,6 @@ from models.prediction import (
     Prediction,
 )
 
-UNSURE, SURE = 45, 190
 DOUBT_CELL_PX = 8
 DOUBT_SPREADS = (2.5, 16)
 
@@ -74,11 +74,6 @@ class Evidence:
 
     def _details(self, points: Array) -> Array:
         return values_at(self.prediction.details, points, DETAIL_CELL_PX / self.scale)
-
-
-def is_half_seen(probability: Array) -> Array:
-    """The pixels that might be a line, and are not just the flank of a sure one."""
-    return np.asarray((probability > UNSURE) & (cv2.dilate(probability, np.ones((5, 5), np.uint8)) < SURE))
 
 
 def _shares(flags: Array) -> Array:

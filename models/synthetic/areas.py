@@ -154,3 +154,16 @@ def draw_names(draft: Draft) -> None:
                 length_px = height_px * picture.shape[1] / picture.shape[0]
                 draft.blank_out(rectangle(centre, heading, length_px + margin_px, height_px + margin_px), ["relief"])
             plate.stamp(picture, centre, heading, height_px)
+
+
+def draw_spot_heights(draft: Draft) -> None:
+    """Level figures in the contours' own ink, for which a whole bundle is broken."""
+    dice, plate, level = draft.dice, draft.plates["relief"], np.array([1.0, 0.0])
+    if dice.chance(0.65):
+        return
+    font, height_px = lettering.pick_font(dice, draft.fonts), draft.style.stroke_px * dice.uniform(4, 9) + 3
+    for place in draft.places(draft.count(1.8)):
+        picture, margin_px = lettering.picture(str(dice.integers(100, 9000)), font), dice.uniform(0, 6)
+        length_px = height_px * picture.shape[1] / picture.shape[0]
+        draft.blank_out(rectangle(place, level, length_px + margin_px, height_px + margin_px), ["relief"])
+        plate.stamp(picture, place, level, height_px)

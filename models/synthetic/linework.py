@@ -5,8 +5,9 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
+from skimage.measure import find_contours
 
-from models.arrays import Array, normals, resample
+from models.arrays import Array, normals, resample, values_at
 from models.synthetic.areas import CIRCLE
 from models.synthetic.draft import Draft
 from models.synthetic.plate import BLANK, Plate, dashes, pieces
@@ -32,7 +33,7 @@ def draw_roads(draft: Draft) -> None:
     dice = draft.dice
     for _ in range(draft.count(2.6 if draft.style.has_contours else 7)):
         path = draft.route(dice.log_uniform(150, 1200), dice.pick([0, 0, 0.15, 0.35, 0.7]))
-        sign = dice.pick([_plain, _hairline, _crossed, _walled, _avenue, _highway, *[_broken, _double] * 2, _double])
+        sign = dice.pick([_plain, _hairline, _crossed, _walled, _avenue, _highway, _track, *[_broken, _double] * 2])
         inks = ("black", "black", "black", "black", "red")
         # A plain line in the contours' own ink is a contour, however straight.
         is_plain = sign in (_plain, _hairline, _highway)
@@ -77,6 +78,21 @@ def draw_lookalikes(draft: Draft) -> None:
             path.append(path[-1] + 5 * heading)
         plate = draft.plates[dice.pick(["black", "black", "water"])]
         dice.pick(signs)(draft, plate, np.array(path))
+
+
+def draw_terraces(draft: Draft) -> None:
+    """Walls and tracks that keep to one height between the contours, for a long way."""
+    dice, terrain = draft.dice, draft.terrain
+    if draft.style.spacing_px < 4 * draft.style.stroke_px or not dice.chance(0.1 if draft.style.ink_tells else 0.6):
+        return
+    ground = terrain.heights + dice.uniform(0.1, 0.6) * dice.field(terrain.heights.shape, 70)
+    for place in draft.places(draft.count(3)):
+        sign = dice.pick([_walled, _walled, _track])
+        for cells in find_contours(ground, values_at(ground, place, CELL_PX))[:2]:
+            start = dice.integers(len(cells) // 2)
+            path = (cells[start : start + dice.integers(60, 350), ::-1] + 0.5) * CELL_PX
+            if len(path) > 40:
+                sign(draft, draft.plates["black"], gaussian_filter1d(path, 4, axis=0, mode="nearest"))
 
 
 def draw_overprints(draft: Draft, contours: list[Array]) -> None:
@@ -139,12 +155,20 @@ def _dash_dotted(draft: Draft, plate: Plate, path: Array) -> None:
 def _walled(draft: Draft, plate: Plate, path: Array) -> None:
     """Walls and terraces: dashes, with a tooth on some or all."""
     dice, width_px = draft.dice, draft.pen_px()
-    stones = dashes(path, [width_px * dice.uniform(5, 12), width_px * dice.uniform(2, 4) + 1])
-    tooth_px = width_px * dice.uniform(2, 4) + 1
+    stones = dashes(path, [width_px * dice.uniform(5, 18), width_px * dice.uniform(1.8, 5) + 1])
+    tooth_px = (width_px * dice.uniform(2, 5) + 1) * dice.pick([-1, 1])
     plate.stroke(stones, width_px)
     for piece in stones[:: dice.pick([1, 1, 2])]:
         foot = piece.mean(axis=0)
         plate.stroke([np.stack([foot, foot + normals(piece)[1] * tooth_px])], width_px)
+
+
+def _track(draft: Draft, plate: Plate, path: Array) -> None:
+    """Two rows of dashes, which would each pass for an intermediate contour."""
+    dice, width_px = draft.dice, draft.pen_px()
+    apart_px, pattern = width_px * dice.uniform(2, 4.5), width_px * dice.uniform((5, 2), (20, 4.5))
+    for side in (-1, 1):
+        plate.stroke(dashes(path + side * apart_px / 2 * normals(path), pattern), width_px)
 
 
 def _double(draft: Draft, plate: Plate, path: Array) -> None:

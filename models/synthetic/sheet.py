@@ -48,7 +48,7 @@ def draw_sheet(
     """Draw a sheet whose height and width are even."""
     dice, materials = Dice(seed), materials or Materials()
     style = style or random_style(dice)
-    terrain = make_terrain(dice, shape_px, style.spacing_px, materials.elevation_models)
+    terrain = make_terrain(dice, shape_px, style, materials.elevation_models)
     draft = Draft(dice, style, terrain, materials.fonts)
 
     embanked = linework.build_earthworks(draft)
@@ -66,10 +66,12 @@ def draw_sheet(
         linework.draw_streams,
         linework.draw_roads,
         linework.draw_lookalikes,
+        linework.draw_terraces,
         linework.draw_grids,
         areas.draw_cover,
         areas.draw_symbols,
         areas.draw_names,
+        areas.draw_spot_heights,
     ):
         draw(draft)
     margin = Plate(shape_px)

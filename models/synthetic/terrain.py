@@ -10,6 +10,7 @@ from scipy.ndimage import distance_transform_edt, gaussian_filter1d
 
 from models.arrays import Array, unit, values_at
 from models.synthetic.chance import Dice
+from models.synthetic.style import Style
 
 CELL_PX = 2
 
@@ -54,14 +55,17 @@ def load_elevation_models(folder: Path) -> list[Array]:
 
 
 def make_terrain(
-    dice: Dice, shape_px: tuple[int, int], spacing_px: float, elevation_models: Sequence[Array]
+    dice: Dice, shape_px: tuple[int, int], style: Style, elevation_models: Sequence[Array]
 ) -> Terrain:
-    """Ground whose steeper slopes have contours `spacing_px` apart."""
-    shape = (shape_px[0] // CELL_PX, shape_px[1] // CELL_PX)
-    is_plain = spacing_px < 14 and dice.chance(0.1)
-    heights, valleys = (
-        (_lone_hills(dice, shape, spacing_px), []) if is_plain else _hills(dice, shape, spacing_px, elevation_models)
-    )
+    """Ground whose steeper slopes have contours the style's spacing apart."""
+    shape, spacing_px = (shape_px[0] // CELL_PX, shape_px[1] // CELL_PX), style.spacing_px
+    valleys: list[Array] = []
+    if spacing_px < 14 and dice.chance(0.1):
+        heights = _lone_hills(dice, shape, spacing_px)
+    elif spacing_px > 30 and dice.chance(0.45 if style.ink_tells else 0.1):
+        heights = _fan(dice, shape, spacing_px * dice.uniform(1, 3))
+    else:
+        heights, valleys = _hills(dice, shape, spacing_px, elevation_models)
     water = np.zeros(shape, bool)
     if dice.chance(0.2):
         water = _waters(dice, shape)
@@ -128,6 +132,15 @@ def _lone_hills(dice: Dice, shape: tuple[int, int], spacing_px: float) -> Array:
     return np.asarray(
         cv2.GaussianBlur(inside_px, (0, 0), dice.uniform(1.5, 4)) * slopes + 0.4 + 0.03 * dice.field(shape, 60)
     )
+
+
+def _fan(dice: Dice, shape: tuple[int, int], spacing_px: float) -> Array:
+    """An even slope, whose contours run as straight as roads."""
+    (rows, columns), uphill = np.indices(shape, np.float32), dice.heading()
+    along = columns * uphill[0] + rows * uphill[1]
+    for cell in (160, 50, 16):
+        along += cell * dice.log_uniform(0.01, 0.14) * dice.field(shape, cell)
+    return np.asarray(along * CELL_PX / spacing_px + dice.uniform(0, 5), np.float32)
 
 
 def _knolls(dice: Dice, steepness: Array) -> Array:

@@ -28,7 +28,7 @@ def test_running_out_of_memory_shrinks_batches_then_tiles():
         if inputs[0][:, 0].numel() > 220_000:
             raise torch.OutOfMemoryError
 
-    predict.network.register_forward_pre_hook(small_memory)
+    predict.network.first.register_forward_pre_hook(small_memory)
     assert disagreement(predict) < 0.02
     assert (predict.tiles_at_once, predict.tile_px) == (1, 640)
 

@@ -56,7 +56,7 @@ def test_pretraining_resumes_from_its_checkpoint(tmp_path):
     pretrain(out, minutes=1e-6, batch_size=1, device="cpu")
     steps, _, states = torch.load(out.with_suffix(".checkpoint"))
     torch.save((steps, 0.5, states), out.with_suffix(".checkpoint"))
-    before = network_from(out.read_bytes()).head.bias
+    before = network_from(out.read_bytes()).second.head.bias
     pretrain(out, minutes=1e-6, batch_size=1, device="cpu")
     assert (steps, torch.load(out.with_suffix(".checkpoint"))[0]) == (1, 2)
-    assert 0 < (network_from(out.read_bytes()).head.bias - before).abs().max() < 1e-3
+    assert 0 < (network_from(out.read_bytes()).second.head.bias - before).abs().max() < 1e-3
