@@ -41,24 +41,24 @@ class Segmenter:
         return True
 
     @torch.inference_mode()
-    def __call__(self, images: Sequence[Array], ink: Ink | None) -> list[Prediction]:
+    def __call__(self, images: Sequence[Array], ink: Ink | None, is_draft: bool = False) -> list[Prediction]:
         inputs = [network_input(image, ink) for image in images]
         try:
             features = torch.from_numpy(np.stack(inputs) if len(inputs) > 1 else inputs[0][None]).to(self.device)
             pictures = features.permute(0, 3, 1, 2)
             with fast_precision(self.device):
                 if isinstance(self.network, ContourNet):
-                    return _in_stages(self.network, pictures)
+                    return _in_stages(self.network, pictures, is_draft)
                 return list(map(prediction_of_ridges, _as_bytes(self.network(pictures))))
         except torch.OutOfMemoryError as error:
             raise MemoryError from error
 
 
-def _in_stages(network: ContourNet, pictures: torch.Tensor) -> list[Prediction]:
+def _in_stages(network: ContourNet, pictures: torch.Tensor, is_draft: bool) -> list[Prediction]:
     drafts, features = network.first(pictures)
     predictions = _predictions(drafts)
     for index, draft in enumerate(predictions):
-        if is_doubtful(draft):
+        if not is_draft and is_doubtful(draft):
             (predictions[index],) = _predictions(network.second(pictures[index, None], features[index, None])[0])
     return predictions
 

@@ -35,8 +35,11 @@ class Predictor(Protocol):
     tile_px: int
     tiles_at_once: int
 
-    def __call__(self, images: Sequence[Array], ink: Ink | None) -> list[Prediction]:
-        """The images are 8-bit RGB of one size, a multiple of STRIDE_PX. Raises MemoryError if they are too much."""
+    def __call__(self, images: Sequence[Array], ink: Ink | None, is_draft: bool = False) -> list[Prediction]:
+        """The images are 8-bit RGB of one size, a multiple of STRIDE_PX. Raises MemoryError if they are too much.
+
+        A draft is quicker, as its doubts are not thought over.
+        """
 
     def shrink(self) -> bool:
         """Ask for fewer or smaller tiles from now on. False if they are as small as can be."""

@@ -14,7 +14,7 @@ from models.pool import SyntheticPool
 from models.synthetic.chance import Dice
 from models.synthetic.sheet import Materials
 from models.training import Trainer
-from models.weights import network_bytes, network_from, place
+from models.weights import compact_bytes, network_from, place
 
 CHECKPOINT_STEPS = 250
 
@@ -55,7 +55,7 @@ def pretrain(
         progress = (time.monotonic() - started) / (minutes * 60)
         if len(losses) == CHECKPOINT_STEPS or progress >= 1:
             torch.save((trainer.steps, progress, [part.state_dict() for part in stateful]), checkpoint)
-            out.write_bytes(network_bytes(trainer.average.module))
+            out.write_bytes(compact_bytes(trainer.average.module))
             loss = torch.stack(losses).mean()
             print(
                 f"step {trainer.steps}, sheet {pool.drawn}, {progress * minutes:.1f} min: loss {loss:.4f}", flush=True

@@ -10,7 +10,7 @@ from core.tracing.smoothing import smooth
 from models.arrays import Array, distances_along, values_at
 from models.prediction import COSINE, DETAIL_CELL_PX, DIRECTION_UNIT, SINE, Prediction
 
-CERTAIN, STRONG, WEAK = 235, 140, 20
+CERTAIN, STRONG, WEAK = 235, 140, 8
 # How sharply a ridge must fall away to its sides, as a share of its own height; but a high one in a close bundle
 # has no room to fall far.
 LEAST_CURVATURE, AMPLE_CURVATURE = np.float32(0.067), 5

@@ -12,7 +12,6 @@ from core.problems import BadFile
 from core.progress import Progress, unreported
 from core.scans.reader import Scan
 from core.tracing.open_ground import with_open_ground
-from core.tracing.second_look import reconsidered
 from models.arrays import Array
 from models.ink import Ink
 from models.prediction import DETAIL_CELL_PX, DETAIL_CHANNELS, STRIDE_PX, Prediction, Predictor
@@ -83,8 +82,7 @@ def _in_tiles(
         for done, (batch, following) in enumerate(zip(batches, [*batches[1:], []], strict=True)):
             progress(done / len(batches), "Finding contours")
             images, reading = reading.result(), reader.submit(read, following)
-            for (y, x), image, first in zip(batch, images, predict(images, ink), strict=True):
-                prediction = reconsidered(predict, image, ink, first)
+            for (y, x), image, prediction in zip(batch, images, predict(images, ink), strict=True):
                 if open_scale:
                     prediction = with_open_ground(predict, image, ink, prediction, open_scale / scale)
                 for target, part, cell in zip(whole, prediction, (1, DETAIL_CELL_PX), strict=True):

@@ -102,7 +102,7 @@ def _look(scan: Scan, predict: Predictor, scale: float, ink: Ink | None) -> list
     samples = []
     for top, left in product(_sample_starts(height), _sample_starts(width)):
         image = read_scaled(scan, scale, left, top, min(SAMPLE_PX, width), min(SAMPLE_PX, height))
-        (prediction,) = predict([image], ink)
+        (prediction,) = predict([image], ink, is_draft=True)
         points = np.argwhere(skeletonize(prediction.probability > 127) & (prediction.probability > SURE))
         samples.append(Sample(image, Evidence(prediction, 1, USUAL_STROKE_PX), points[::POINT_EVERY, ::-1] + 0.5))
     return samples

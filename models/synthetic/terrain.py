@@ -54,9 +54,7 @@ def load_elevation_models(folder: Path) -> list[Array]:
     return models
 
 
-def make_terrain(
-    dice: Dice, shape_px: tuple[int, int], style: Style, elevation_models: Sequence[Array]
-) -> Terrain:
+def make_terrain(dice: Dice, shape_px: tuple[int, int], style: Style, elevation_models: Sequence[Array]) -> Terrain:
     """Ground whose steeper slopes have contours the style's spacing apart."""
     shape, spacing_px = (shape_px[0] // CELL_PX, shape_px[1] // CELL_PX), style.spacing_px
     valleys: list[Array] = []

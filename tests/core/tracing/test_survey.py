@@ -9,7 +9,7 @@ from tests.shapes import BROWN, PAPER
 BLUE = (50, 100, 170)
 
 
-def any_dark_line(images, ink):
+def any_dark_line(images, ink, is_draft=False):
     return [prediction_of_ridges(cv2.inRange(image[..., 1], 0, 150)) for image in images]
 
 
@@ -32,7 +32,7 @@ def test_on_a_plain_the_lone_lines_give_the_ink():
 
 
 def test_lines_that_merge_in_the_first_look_are_measured_in_a_larger_one():
-    def shortsighted(images, ink):
+    def shortsighted(images, ink, is_draft):
         """Blind to lines less than 3.5 px apart."""
         dark = [(image.mean(axis=2) < 160).astype(np.uint8) for image in images]
         seen = [mask & ~(np.roll(mask, 3, 0) | np.roll(mask, -3, 0)) for mask in dark]
