@@ -7,6 +7,7 @@ import torch
 from models.batches import make_batch
 from models.examples import example_from_lines
 from models.ink import network_input
+from models.muon import Muon
 from models.pool import SyntheticPool
 from models.pretrain import pretrain
 from models.synthetic.chance import Dice
@@ -38,6 +39,20 @@ def test_the_picture_and_the_direction_turn_with_the_line(seed):
     (yy, xy), (_, xx) = np.cov(np.nonzero(on_line.numpy()))
     assert batch.direction[0, :, 0, 0].numpy() / 100 == pytest.approx(np.array([xx - yy, 2 * xy]) / (xx + yy), abs=0.05)
     assert batch.features[0, 0][on_line].min() > batch.features[0, 0].median()
+
+
+def test_kernels_of_one_shape_step_together_as_they_would_alone():
+    torch.manual_seed(0)
+    gradients = torch.randn(2, 4, 3, 3, 3) * torch.tensor([1, 100]).view(2, 1, 1, 1, 1)
+    together, alone = ([torch.zeros(4, 3, 3, 3) for _ in gradients] for _ in range(2))
+    for kernel, gradient in zip(together + alone, [*gradients, *gradients], strict=True):
+        kernel.grad = gradient
+    for kernels in (together, alone[:1], alone[1:]):
+        optimizer = Muon(kernels, weight_decay=0)
+        optimizer.param_groups[0]["lr"] = 1
+        optimizer.step()
+    assert torch.allclose(torch.stack(together), torch.stack(alone), atol=1e-4)
+    assert all((kernel * kernel.grad).sum() < 0 for kernel in together)
 
 
 def test_a_full_pool_forgets_its_oldest_sheets():
