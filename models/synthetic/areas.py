@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from skimage.measure import find_contours
 
 from models.arrays import Array, resample, values_at
 from models.synthetic import lettering
 from models.synthetic.draft import Draft
 from models.synthetic.plate import dashes, rectangle
-from models.synthetic.terrain import CELL_PX
+from models.synthetic.terrain import CELL_PX, level_lines
 
 CIRCLE = np.column_stack([f(np.linspace(0, 2 * np.pi, 13)) for f in (np.cos, np.sin)])
 SYMBOLS: Sequence[Sequence[Array]] = (
@@ -28,10 +27,6 @@ SYMBOLS: Sequence[Sequence[Array]] = (
 )
 
 
-def _outlines(field: Array, level: float) -> list[Array]:
-    return [(cells[:, ::-1] + 0.5) * CELL_PX for cells in find_contours(field, level)]
-
-
 def draw_lakes(draft: Draft) -> None:
     dice, heights = draft.dice, draft.terrain.heights
     if draft.terrain.water.any():
@@ -46,10 +41,10 @@ def _draw_water(draft: Draft, ground: Array, level: float) -> None:
     draft.no_contours[ground < level] = 1
     draft.plates["lake"].cover(ground < level)
     shore_plate = draft.plates[dice.pick(["water", "water", "black"])]
-    shore_plate.stroke(_outlines(ground, level), draft.pen_px())
+    shore_plate.stroke(level_lines(ground, level), draft.pen_px())
     if dice.chance(0.15):  # water-lining
         for depth_px in (4, 9, 16):
-            shore = _outlines(ground, level - depth_px / draft.style.spacing_px)
+            shore = level_lines(ground, level - depth_px / draft.style.spacing_px)
             draft.plates["water"].stroke(shore, 0.9)
 
 
@@ -89,7 +84,7 @@ def draw_cover(draft: Draft) -> None:
             draft.plates[dice.pick(["wood"] * 5 + ["fill", "lake"])].cover(density > level)
         if dice.chance(0.35):
             width_px = draft.pen_px()
-            edges = _outlines(density, level)
+            edges = level_lines(density, level)
             if draft.style.is_monochrome or dice.chance(0.75):
                 pattern = [dice.pick([0.5, 0.5, 4]), width_px + dice.uniform(2, 6)]
                 edges = [dot for edge in edges for dot in dashes(edge, pattern)]
@@ -151,8 +146,7 @@ def draw_names(draft: Draft) -> None:
                 picture = lettering.word(dice, font)
             centre = place + row * 1.35 * height_px * heading[::-1] * (-1, 1)
             if has_halo:
-                length_px = height_px * picture.shape[1] / picture.shape[0]
-                draft.blank_out(rectangle(centre, heading, length_px + margin_px, height_px + margin_px), ["relief"])
+                _clear_halo(draft, picture, centre, heading, height_px, margin_px)
             plate.stamp(picture, centre, heading, height_px)
 
 
@@ -164,6 +158,10 @@ def draw_spot_heights(draft: Draft) -> None:
     font, height_px = lettering.pick_font(dice, draft.fonts), draft.style.stroke_px * dice.uniform(4, 9) + 3
     for place in draft.places(draft.count(1.8)):
         picture, margin_px = lettering.picture(str(dice.integers(100, 9000)), font), dice.uniform(0, 6)
-        length_px = height_px * picture.shape[1] / picture.shape[0]
-        draft.blank_out(rectangle(place, level, length_px + margin_px, height_px + margin_px), ["relief"])
+        _clear_halo(draft, picture, place, level, height_px, margin_px)
         plate.stamp(picture, place, level, height_px)
+
+
+def _clear_halo(draft: Draft, text: Array, centre: Array, heading: Array, height_px: float, margin_px: float) -> None:
+    length_px = height_px * text.shape[1] / text.shape[0]
+    draft.blank_out(rectangle(centre, heading, length_px + margin_px, height_px + margin_px), ["relief"])

@@ -1,14 +1,13 @@
 """Relief that is drawn by signs: gorges, crags, scarps and hachures."""
 
 import numpy as np
-from skimage.measure import find_contours
 
 from models.arrays import normals, resample, values_at
 from models.synthetic.areas import CIRCLE
 from models.synthetic.draft import Draft
 from models.synthetic.linework import leaving, stream_sign
 from models.synthetic.plate import BLANK
-from models.synthetic.terrain import CELL_PX
+from models.synthetic.terrain import CELL_PX, level_lines
 
 
 def draw_crags(draft: Draft) -> None:
@@ -85,8 +84,8 @@ def draw_hachures(draft: Draft) -> None:
     plate = draft.plates[dice.pick(["black", "relief"])]
     row_height = length_px / draft.style.spacing_px
     for level in np.arange(terrain.heights.min(), terrain.heights.max(), row_height):
-        for cells in find_contours(terrain.heights, level):
-            tops = resample((cells[:, ::-1] + 0.5) * CELL_PX, pitch_px)
+        for line in level_lines(terrain.heights, level):
+            tops = resample(line, pitch_px)
             tops = tops[values_at(area, tops, CELL_PX)]
             half_px = np.minimum(terrain.spacing_px(tops) * row_height, 1.6 * length_px)[:, None] * 0.45
             middles = tops + terrain.downhill(tops) * half_px

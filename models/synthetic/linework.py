@@ -5,13 +5,12 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
-from skimage.measure import find_contours
 
 from models.arrays import Array, normals, resample, values_at
 from models.synthetic.areas import CIRCLE
 from models.synthetic.draft import Draft
 from models.synthetic.plate import BLANK, Plate, dashes, pieces
-from models.synthetic.terrain import CELL_PX
+from models.synthetic.terrain import CELL_PX, level_lines
 
 
 def draw_grids(draft: Draft) -> None:
@@ -88,9 +87,9 @@ def draw_terraces(draft: Draft) -> None:
     ground = terrain.heights + dice.uniform(0.1, 0.6) * dice.field(terrain.heights.shape, 70)
     for place in draft.places(draft.count(3)):
         sign = dice.pick([_walled, _walled, _track])
-        for cells in find_contours(ground, values_at(ground, place, CELL_PX))[:2]:
-            start = dice.integers(len(cells) // 2)
-            path = (cells[start : start + dice.integers(60, 350), ::-1] + 0.5) * CELL_PX
+        for line in level_lines(ground, float(values_at(ground, place, CELL_PX)))[:2]:
+            start = dice.integers(len(line) // 2)
+            path = line[start : start + dice.integers(60, 350)]
             if len(path) > 40:
                 sign(draft, draft.plates["black"], gaussian_filter1d(path, 4, axis=0, mode="nearest"))
 

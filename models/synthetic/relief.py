@@ -4,14 +4,13 @@ from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
-from skimage.measure import find_contours
 
 from models.arrays import Array, Kind, distances_along, resample, values_at
 from models.numerals.strips import NumberBox
 from models.synthetic.draft import Draft
 from models.synthetic.numbering import draw_numbers
 from models.synthetic.plate import BLANK, dashes, pieces
-from models.synthetic.terrain import CELL_PX
+from models.synthetic.terrain import CELL_PX, level_lines
 
 # In contour intervals. Neighbours never touch.
 MOST_TREMOR = 0.2
@@ -53,8 +52,7 @@ def trace_contours(draft: Draft) -> list[TrueContour]:
             kind = "form"
         elif index_every and (level + datum) % index_every == 0:
             kind = "index"
-        for cells in find_contours(terrain.heights + tremors[int(level) % len(tremors)], level):
-            line = (cells[:, ::-1] + 0.5) * CELL_PX
+        for line in level_lines(terrain.heights + tremors[int(level) % len(tremors)], level):
             if is_angular:
                 line = resample(cv2.approxPolyDP(line.astype(np.float32), 1.3, False)[:, 0].astype(float), CELL_PX)
             kept = values_at(draft.no_contours, line, CELL_PX) == 0

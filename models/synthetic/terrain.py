@@ -7,6 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from scipy.ndimage import distance_transform_edt, gaussian_filter1d
+from skimage.measure import find_contours
 
 from models.arrays import Array, unit, values_at
 from models.synthetic.chance import Dice
@@ -41,6 +42,11 @@ class Terrain:
             flow = 0.6 * flow + 0.4 * self.downhill(path[-1])
             path.append(path[-1] + 4 * flow)
         return list(gaussian_filter1d(np.stack(path, axis=1), 1.2, axis=1, mode="nearest"))
+
+
+def level_lines(field: Array, level: float) -> list[Array]:
+    """In pixels, for a field on the terrain's cells."""
+    return [(cells[:, ::-1] + 0.5) * CELL_PX for cells in find_contours(field, level)]
 
 
 def load_elevation_models(folder: Path) -> list[Array]:
