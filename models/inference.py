@@ -7,11 +7,12 @@ import torch
 
 from models.arrays import Array
 from models.device import fast_precision
-from models.doubt import is_doubtful
+from models.doubt import doubtful_windows
 from models.ink import Ink, network_input
 from models.network import ContourNet, Outputs
 from models.papers.unets import PaperUNet
-from models.prediction import DIRECTION_UNIT, Prediction, prediction_of_ridges
+from models.prediction import DETAIL_CELL_PX, DIRECTION_UNIT, Prediction, prediction_of_ridges
+from models.spans import paste
 from models.weights import place
 
 TILE_PX, PAPER_TILE_PX, SMALLEST_TILE_PX = 1280, 640, 160
@@ -57,9 +58,13 @@ class Segmenter:
 def _in_stages(network: ContourNet, pictures: torch.Tensor, is_draft: bool) -> list[Prediction]:
     drafts, features = network.first(pictures)
     predictions = _predictions(drafts)
-    for index, draft in enumerate(predictions):
-        if not is_draft and is_doubtful(draft):
-            (predictions[index],) = _predictions(network.second(pictures[index, None], features[index, None])[0])
+    if is_draft:
+        return predictions
+    for prediction, picture, earlier in zip(predictions, pictures.split(1), features.split(1), strict=True):
+        for y, x in doubtful_windows(prediction):
+            window, cells = picture[..., y.seen(1), x.seen(1)], (y.seen(DETAIL_CELL_PX), x.seen(DETAIL_CELL_PX))
+            (answer,) = _predictions(network.second(window, earlier[..., *cells])[0])
+            paste(prediction, answer, y, x)
     return predictions
 
 

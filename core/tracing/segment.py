@@ -3,7 +3,6 @@
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise, product
 from math import ceil
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -15,21 +14,10 @@ from core.tracing.open_ground import with_open_ground
 from models.arrays import Array
 from models.ink import Ink
 from models.prediction import DETAIL_CELL_PX, DETAIL_CHANNELS, STRIDE_PX, Prediction, Predictor
+from models.spans import Span, paste
 
 # What lies further off than this barely changes the network's answer, so tiles show no seams.
 OVERLAP_PX = 64
-
-
-class Span(NamedTuple):
-    """A tile along one axis, and the part of it that is used."""
-
-    start: int
-    size: int
-    kept_from: int
-    kept_to: int
-
-    def kept(self, origin: int, cell_px: int) -> slice:
-        return slice((self.kept_from - origin) // cell_px, (self.kept_to - origin) // cell_px)
 
 
 def exact_scale(wanted: float) -> float:
@@ -85,8 +73,7 @@ def _in_tiles(
             for (y, x), image, prediction in zip(batch, images, predict(images, ink), strict=True):
                 if open_scale:
                     prediction = with_open_ground(predict, image, ink, prediction, open_scale / scale)
-                for target, part, cell in zip(whole, prediction, (1, DETAIL_CELL_PX), strict=True):
-                    target[y.kept(0, cell), x.kept(0, cell)] = part[y.kept(y.start, cell), x.kept(x.start, cell)]
+                paste(whole, prediction, y, x)
     return whole
 
 
