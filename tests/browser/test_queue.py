@@ -71,6 +71,17 @@ def test_a_lost_acknowledgement_applies_nothing_twice(gappy):
     assert log.count(gappy.sheet, "origin = 'operator'") == 1
 
 
+@pytest.mark.parametrize(
+    "fail",
+    [lambda route: route.abort(), lambda route: route.fulfill(status=502, body="Bad Gateway")],
+    ids=["no answer", "a proxy's answer"],
+)
+def test_a_list_that_cannot_be_loaded_says_so_in_plain_words(gappy, fail):
+    gappy.page.route("**/query/history*", fail)
+    gappy["[data-tab=history]"].click()
+    expect(gappy["#toast"]).to_have_text("That could not be loaded. Try again.")
+
+
 def test_each_error_has_its_own_address(gappy):
     first, address = gappy.fault, gappy.page.url
     gappy.press("s")

@@ -4,6 +4,9 @@ const POLL_MS = 2000;
 const RETRY_MS = 700;
 const HURRIED_MS = 300;
 
+// The server refused a question, or did not answer it. The message is for the operator.
+export class Unanswered extends Error {}
+
 export class Link extends EventTarget {
   #isBusy = false;
   #isDue = false;
@@ -48,18 +51,21 @@ export class Link extends EventTarget {
   }
 
   async get(path) {
-    const response = await fetch(`${this.url}/${path}`);
-    const reply = await response.json();
-    if (!response.ok) throw new Error(reply.problem);
-    return reply;
+    const { response, reply } = await this.#request(path);
+    if (reply && response.ok) return reply;
+    throw new Unanswered(reply?.problem ?? "That could not be loaded. Try again.");
+  }
+
+  async #request(path, options) {
+    const response = await fetch(`${this.url}/${path}`, options).catch(() => null);
+    return { response, reply: (await response?.json().catch(() => null)) ?? null };
   }
 
   async #exchange() {
     const actions = [...this.pending];
     const view = this.describeView();
     const body = JSON.stringify({ actions, ...view });
-    const response = await fetch(`${this.url}/exchange`, { method: "POST", body }).catch(() => null);
-    const reply = (await response?.json().catch(() => null)) ?? null;
+    const { response, reply } = await this.#request("exchange", { method: "POST", body });
     this.isSignedOut = response?.status === 401;
     this.isOnline = reply !== null;
     if (reply) this.pending.splice(0, actions.length);

@@ -3,7 +3,7 @@
 import { Cards } from "./cards.js";
 import { Controls } from "./controls.js";
 import { byId, make, toast } from "./dom.js";
-import { Link } from "./link.js";
+import { Link, Unanswered } from "./link.js";
 import { Overview } from "./overview.js";
 import { Panel } from "./panel.js";
 import { Relief } from "./relief.js";
@@ -73,7 +73,10 @@ class Editor {
 
 export async function start(map, scan, url) {
   await layOut(map);
-  addEventListener("unhandledrejection", ({ reason }) => toast(reason.message));
+  addEventListener("unhandledrejection", (event) => {
+    toast(event.reason.message);
+    if (event.reason instanceof Unanswered) event.preventDefault();
+  });
   // Exposed for the browser tests and the benchmark.
   window.editor = new Editor(map, scan, url);
   window.focus();
