@@ -19,17 +19,16 @@ from core.problems import Refused
 from core.repair.ends import NEAR, describe_ends, tails_of
 from core.repair.oracle import OFF_CONTOUR, Oracle
 from core.repair.paths import PATH_POINTS
-from core.repair.practice import SCRAP_STROKES
 from core.review.desk import Desk, Step
 from core.review.queue import Card, Filter, Queue
 from core.topology.graph import ContourGraph
-from core.topology.parts import Line, Node, places_of
+from core.topology.parts import Node, places_of
 from core.topology.polylines import Measured, evenly_spaced
 from models.arrays import Array, distances_along, points_along, resample, true_runs
 
 # Picking a tool and clicking twice; and along a line, one more click for so many strokes.
 ACTIONS_BY_HAND, STROKES_PER_CLICK = 3, 20
-LEAST_MISSED_STROKES, TRACED_STROKES, KEPT_STROKES = 10, 6, 15
+LEAST_MISSED_STROKES, TRACED_STROKES = 10, 6
 AUTHOR = "simulated"
 
 
@@ -81,7 +80,7 @@ class SimulatedOperator:
         graph, oracle = self.desk.graph, self.oracle
         if edit.action == "delete":
             lines = [line for line in graph.lines(graph.ids_at(card.fault)) if line.stretches[0] in edit.erased]
-            return all(map(self._is_needless, lines))
+            return bool(oracle.needless_lines(lines).all())
         if edit.action == "true_end":
             return bool(oracle.true_stops(describe_ends(self.desk.site, [card.fault]), np.array([False]))[0])
         if edit.action == "extend":
@@ -94,18 +93,6 @@ class SimulatedOperator:
             tails = [tails_of(self.desk.site, [s.nodes[end] for s in edit.drawn]) for end in (0, 1)]
         return bool((oracle.right_paths(evenly_spaced([s.points for s in edit.drawn], PATH_POINTS), *tails) != 0).all())
 
-    def _is_needless(self, line: Line) -> bool:
-        """A long line that strays off its contour is worth keeping up to there."""
-        is_scrap = line.length_px < SCRAP_STROKES * self.desk.frame.stroke_px
-        return bool(self.oracle.false_lines([line])[0] != 0) and (is_scrap or self._stray_px(line.points) is None)
-
-    def _stray_px(self, points: Array) -> float | None:
-        """How far a line goes before it keeps to one contour. None if it never does."""
-        stroke_px = self.desk.frame.stroke_px
-        levels = self.oracle.level_at(resample(points, stroke_px))
-        runs = [run for level in set(levels.tolist()) - {OFF_CONTOUR} for run in true_runs(levels == level)]
-        return min((run.start * stroke_px for run in runs if run.stop - run.start >= KEPT_STROKES), default=None)
-
     def _by_hand(self, card: Card) -> Edit:
         """Erase round a junction. From a loose end, draw along the true contour; or take away what is no contour."""
         graph, site, stroke_px = self.desk.graph, self.desk.site, self.desk.frame.stroke_px
@@ -115,10 +102,10 @@ class SimulatedOperator:
                 site, Gesture(point + 1.5 * stroke_px * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)]), 0)
             )
         line = graph.line_ending_at(card.fault)
-        if self._is_needless(line):
+        if self.oracle.needless_lines([line])[0]:
             return delete_at_fault(graph, card.fault)
         course = self._course_from(card.fault)
-        if len(course) < 2 and (stray_px := self._stray_px(line.points_from(card.fault))):
+        if len(course) < 2 and (stray_px := self.oracle.stray_px(line.points_from(card.fault))):
             span_px = (0, stray_px) if line.nodes[0] == card.fault else (line.length_px - stray_px, line.length_px)
             return Edit("erase", part_of_line(line, *span_px))
         if len(course) < 2:

@@ -11,11 +11,12 @@ from core.repair.ends import FAR, NEAR, Ends
 from core.topology.graph import ContourGraph
 from core.topology.parts import Line
 from core.topology.polylines import Measured, mean_by, path_lengths
-from models.arrays import Array, dot, unit
+from models.arrays import Array, dot, resample, true_runs, unit
 
 OFF_CONTOUR, UNCLEAR = -1, -2
 TRUE_END_STROKES = 6
 SHORT_STROKES = 18
+SCRAP_STROKES, KEPT_STROKES = 30, 15
 # Puts each level on a floor of its own, out of reach of the others.
 FLOOR_PX = 1e4
 
@@ -75,6 +76,20 @@ class Oracle:
         is_along = np.abs(dot(unit(np.diff(points, axis=0, append=points[-1:])), self.tangents[nearest])) > 0.8
         share = mean_by(owners, (distances_px <= 0.7 * self.match_px) & (is_along | (np.diff(owners, append=-1) != 0)))
         return np.where((share > 0.45) & (share < 0.8), np.nan, share <= 0.45)
+
+    def needless_lines(self, lines: list[Line]) -> Array:
+        """A scrap that lies only partly on a contour is better deleted. A long line is worth keeping where it does."""
+        is_needless = self.false_lines(lines) != 0
+        for row in np.flatnonzero(is_needless):
+            if lines[row].length_px >= SCRAP_STROKES * self.stroke_px:
+                is_needless[row] = self.stray_px(lines[row].points) is None
+        return np.asarray(is_needless, float)
+
+    def stray_px(self, points: Array) -> float | None:
+        """How far a line goes before it keeps to one contour. None if it never does."""
+        levels = self.level_at(resample(points, self.stroke_px))
+        runs = [run for level in set(levels.tolist()) - {OFF_CONTOUR} for run in true_runs(levels == level)]
+        return min((run.start * self.stroke_px for run in runs if run.stop - run.start >= KEPT_STROKES), default=None)
 
     def true_stops(self, ends: Ends, has_right_bridge: Array) -> Array:
         """Dashes fade out, so an intermediate contour's end is true from further off."""

@@ -22,7 +22,7 @@ from core.repair.run_out import RunOuts, find_run_outs
 from core.repair.site import Site
 from core.settings import Settings
 from core.topology.graph import ContourGraph
-from core.topology.parts import Line, Stretch
+from core.topology.parts import Stretch
 from core.topology.polylines import Measured
 from core.tracing.evidence import evidence_of_lines
 from core.tracing.ridges import trace_ridges
@@ -42,7 +42,6 @@ BAFFLED_EVERY = 2
 # Most real contours end at a printed rule, not at the edge of the picture.
 FRAMED_EVERY, MARGIN_PX = 3, 16
 MOST_RUNGS = 40
-SCRAP_STROKES = 30
 
 
 @dataclass
@@ -105,7 +104,7 @@ def case_of(site: Site, oracle: Oracle, bridges: Bridges) -> Case:
         is_right,
         oracle.true_stops(ends, np.isin(np.arange(len(ends.nodes)), bridges.pairs[is_right == 1])),
         debris_features(site, lines),
-        _needless(oracle, lines),
+        oracle.needless_lines(lines),
         run_outs,
         oracle.right_run_outs(run_outs.paths, ends.tails[run_outs.rows]),
     )
@@ -121,12 +120,6 @@ def _framed(sheet: SyntheticSheet, dice: Dice) -> Array:
     near, far = np.array([(0, 0), SHEET_PX[::-1]]) + [[MARGIN_PX], [-MARGIN_PX]] + dice.integers(-1, 2, (2, 2))
     width_px = max(1, round(sheet.style.stroke_px * dice.uniform(0.4, 1.2)))
     return cv2.rectangle(image, near.tolist(), far.tolist(), (dice.uniform(20, 90),) * 3, width_px, cv2.LINE_AA)
-
-
-def _needless(oracle: Oracle, lines: list[Line]) -> Array:
-    """A scrap that lies only partly on a contour is better deleted, and its place bridged."""
-    is_false, lengths_px = oracle.false_lines(lines), np.array([line.length_px for line in lines])
-    return np.where(np.isnan(is_false) & (lengths_px < SCRAP_STROKES * oracle.stroke_px), 1, is_false)
 
 
 def baffled_by_numbers(traced: Site, dice: Dice) -> Site:

@@ -30,3 +30,17 @@ def test_a_run_out_is_right_only_where_the_contour_reaches_the_edge(true_line, i
     case = case_of(site, oracle_of(true_line), find_bridges(site, site.loose_ends()))
     assert np.allclose(case.run_outs.paths[0, [0, -1]], [(390, 150), (400, 150)])
     assert case.is_right_run_out.tolist() == [is_right]
+
+
+@pytest.mark.parametrize(
+    ("traced", "is_needless"),
+    [
+        (level(150, 100, 130), 0),
+        (level(100), 1),
+        ([(100, 150), (125, 150), (125, 170)], 1),
+        ([(100, 150), (160, 150), (160, 290)], 0),
+    ],
+    ids=["on the contour", "off it", "a scrap half on it", "a long line that strays"],
+)
+def test_a_line_may_be_deleted_unless_a_long_stretch_of_contour_would_go(traced, is_needless):
+    assert oracle_of(level(150)).needless_lines(graph_of(traced).lines()).tolist() == [is_needless]
