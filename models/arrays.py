@@ -35,7 +35,8 @@ def resample(line: Array, step_px: float) -> Array:
 
 
 def unit(vectors: Array) -> Array:
-    return vectors / np.maximum(np.hypot(vectors[..., :1], vectors[..., 1:]), 1e-9)
+    lengths: Array = np.hypot(vectors[..., :1], vectors[..., 1:])
+    return vectors / np.maximum(lengths, 1e-9)
 
 
 def dot(first: Array, second: Array) -> Array:

@@ -103,10 +103,11 @@ def _corners(image: Array) -> list[tuple[float, float]]:
 def _cropped(lesson: Lesson, points: Array) -> tuple[Array, Lesson]:
     """The scan round the trusted area, and the lesson in the pixels of that picture."""
     half_px, middle = LONGEST_SIDE_PX / lesson.scale / 2, points[len(points) // 2]
-    low = np.maximum(points.min(axis=0), np.minimum(middle - half_px, points.max(axis=0) - 2 * half_px))
+    least, most = points.min(axis=0), points.max(axis=0)
+    low = (middle - half_px).clip(max=most - 2 * half_px).clip(min=least)
     with open_scan(lesson.scan_path) as scan:
         corner = np.maximum(low - MARGIN_PX, 0).astype(int)
-        high = np.minimum(np.minimum(points.max(axis=0), low + 2 * half_px) + MARGIN_PX, (scan.width, scan.height))
+        high = (most.clip(max=low + 2 * half_px) + MARGIN_PX).clip(max=(scan.width, scan.height))
         width, height = high.astype(int) - corner
         image = scan.read(corner[0], corner[1], width, height)
     inner = shapely.box(0, 0, width, height).buffer(-MARGIN_PX / 2)

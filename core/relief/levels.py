@@ -10,6 +10,7 @@ import numpy as np
 from scipy.ndimage import convolve1d
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra, minimum_spanning_tree
+from scipy.special import logsumexp
 
 from core.relief.slopes import Facings
 from core.topology.polylines import components
@@ -36,8 +37,8 @@ class LevelTree:
 
     def likelihood(self, scores: Array) -> float:
         gathered = self._gather(scores)[0][self.roots]
-        peaks = gathered.max(axis=(1, 2))
-        return float((np.log(np.exp(gathered - peaks[:, None, None]).mean(axis=(1, 2))) + peaks).sum())
+        states = gathered.shape[1] * gathered.shape[2]
+        return float(logsumexp(gathered, axis=(1, 2), b=1 / states).sum())
 
     def infer(self, scores: Array) -> tuple[Array, Array]:
         """Return each state's probability, and one likely state for each line that fits its neighbours'."""

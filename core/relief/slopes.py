@@ -137,7 +137,8 @@ class Facings:
         doubts = 0.0003 + 0.004 * (1 - shares[:, 0]) + 0.5 / (1 + weights) ** 2
         folded = np.zeros(slopes.owners.max(initial=0) + 1)
         for tip, samples_long in slopes.folds:
-            folded[slopes.owners[tip]] = max(folded[slopes.owners[tip]], min(samples_long / SURE_FOLD_SAMPLES, 1))
+            line = int(slopes.owners[tip])
+            folded[line] = max(folded[line], min(samples_long / SURE_FOLD_SAMPLES, 1))
         doubts += 0.2 * folded[ends // 2].max(axis=1, initial=0) ** 3
         return cls(ends // 2, ends % 2, weights, features, doubts)
 

@@ -83,7 +83,8 @@ class Votes:
             heavy = np.where(np.arange(ladder.count) % index_every, HEAVY_IF_NOT, HEAVY_IF_INDEX)
         # A short piece's weight is easily mistaken.
         heavy = usual + (self.sample_counts / (self.sample_counts + 8))[:, None] * (heavy - usual)
-        return np.log(np.where(self.is_index[:, None], heavy, 1 - heavy), dtype=np.float32)
+        as_seen: Array = np.where(self.is_index[:, None], heavy, 1 - heavy)
+        return np.log(as_seen, dtype=np.float32)
 
 
 def line_under(slopes: Slopes, number: PrintedNumber) -> int | None:

@@ -37,8 +37,9 @@ def courses_alongside(site: Site, ends: Ends, known: Array) -> tuple[Array, list
 
     order = np.lexsort([along_px, offsets_px > 0, hosts])
     first, second = order[:-1], order[1:]
-    is_gap = (hosts[first] == hosts[second]) & (offsets_px[first] * offsets_px[second] > 0)
-    is_gap &= is_forward[first] & ~is_forward[second] & (rows[first] != rows[second])
+    is_on_one_side = (np.diff(hosts[order]) == 0) & (offsets_px[first] * offsets_px[second] > 0)
+    is_facing = is_forward[first] > is_forward[second]
+    is_gap = is_on_one_side & is_facing & (np.diff(rows[order]) != 0)
     strokes = (along_px[second] - along_px[first]) / stroke_px
     is_gap &= (strokes > SHORTEST_STROKES) & (strokes < LONGEST_STROKES)
     gaps = np.column_stack([first, second])[is_gap]
