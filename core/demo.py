@@ -8,7 +8,7 @@ from core.generated import write_sheet
 from models.synthetic.sheet import draw_sheet
 from models.synthetic.style import Style
 
-SEED = 8
+SEED = 9
 HEIGHT_PX, WIDTH_PX = 1100, 1600
 INKS = {
     "relief": (0.72, 0.42, 0.2),

@@ -95,9 +95,9 @@ def scan_sheet(dice: Dice, sheet: Array, style: Style) -> Array:
     is_photo = dice.chance(0.16)
     if is_photo:
         scan = _out_of_focus(dice, scan, stroke_px / shrink)
-    if dice.chance(0.7 if is_photo else 0.12):  # cameras and cheap scanners smear colour, so thin lines turn grey
+    if dice.chance(0.7 if is_photo else 0.25):  # cameras and cheap scanners smear colour, so thin lines turn grey
         grey = cv2.merge([cv2.cvtColor(scan, cv2.COLOR_RGB2GRAY)] * 3)
-        scan = grey + cv2.GaussianBlur(scan - grey, (0, 0), dice.uniform(0.8, 2.5)) * dice.uniform(0.6, 1)
+        scan = grey + cv2.GaussianBlur(scan - grey, (0, 0), dice.log_uniform(0.6, 2.5)) * dice.uniform(0.6, 1)
     if dice.chance(0.3):
         scan += dice.uniform(0.3, 1.6) * (scan - cv2.GaussianBlur(scan, (0, 0), dice.uniform(1, 2.5)))
     grain = dice.standard_normal((*scan.shape[:2], dice.pick([1, 1, 3])), np.float32)

@@ -1,8 +1,10 @@
-"""Relief that is drawn by signs: gorges, crags, scarps and hachures."""
+"""Relief that is drawn by signs: gorges, bluffs, crags, scarps and hachures."""
 
+import cv2
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
-from models.arrays import normals, resample, values_at
+from models.arrays import Array, distances_along, dot, normals, resample, values_at
 from models.synthetic.areas import CIRCLE
 from models.synthetic.draft import Draft
 from models.synthetic.linework import leaving, stream_sign
@@ -28,15 +30,41 @@ def draw_gorges(draft: Draft) -> None:
     """A stream between two toothed banks, at which the contours stop."""
     dice, stroke_px = draft.dice, draft.style.stroke_px
     for _ in range(draft.count(0.2)):
-        spine = resample(draft.route(dice.uniform(80, 400), 0.3), stroke_px * dice.uniform(1.8, 3) + 1)
+        course = draft.route(dice.uniform(80, 400), 0.3)
+        if valleys := [valley for valley in draft.terrain.valleys if distances_along(valley)[-1] > 60]:
+            course = gaussian_filter1d(resample(dice.pick(valleys), 3), 3, axis=0, mode="nearest")
+        spine = resample(course, stroke_px * dice.uniform(1.8, 3) + 1)
         across, tooth_px = normals(spine), stroke_px * dice.uniform(1, 2) + 1
         rims = [spine + side * across * tooth_px * dice.uniform(1.6, 3) for side in (-1, 1)]
         draft.end_contours_in(np.vstack([rims[0], rims[1][::-1]]))
         stream_sign(draft)(draft, draft.plates["water"], spine)
-        draft.plates["relief"].stroke(rims, stroke_px * 0.8)
         for rim, inward in zip(rims, (across, -across), strict=True):
-            along = inward[:, ::-1] * (-1, 1) * stroke_px * 0.7
-            draft.plates["relief"].fill(np.stack([rim - along, rim + inward * tooth_px, rim + along], axis=1))
+            _draw_rim(draft, rim, inward, tooth_px)
+
+
+def draw_bluffs(draft: Draft) -> None:
+    """A toothed rim along the slope or the shore. The contours run into it at a slant, and stop."""
+    dice, stroke_px, terrain = draft.dice, draft.style.stroke_px, draft.terrain
+    ground = terrain.heights + dice.uniform(0.3, 1.5) * dice.field(terrain.heights.shape, 30)
+    if terrain.water.any():
+        ground = cv2.distanceTransform((~terrain.water).view(np.uint8), cv2.DIST_L2, 0)
+    for place in draft.places(draft.count(0.8 if terrain.water.any() else 0.15)):
+        level = stroke_px * dice.uniform(1, 2.5) if terrain.water.any() else float(values_at(ground, place, CELL_PX))
+        if not (lines := [line for line in level_lines(ground, level) if len(line) > 60]):
+            continue
+        line = dice.pick(lines)[dice.integers(30) :]
+        line = gaussian_filter1d(line[: dice.integers(30, 150)], 3, axis=0, mode="nearest")
+        rim, tooth_px = resample(line, stroke_px * dice.uniform(1.8, 3) + 1), stroke_px * dice.uniform(1, 2) + 1
+        down = normals(rim) * np.sign(dot(normals(rim), terrain.downhill(rim)).sum())
+        draft.end_contours_in(np.vstack([rim, (rim + 1.2 * tooth_px * down)[::-1]]))
+        _draw_rim(draft, rim, down, tooth_px)
+
+
+def _draw_rim(draft: Draft, rim: Array, down: Array, tooth_px: float) -> None:
+    plate, stroke_px = draft.plates["relief"], draft.style.stroke_px
+    along = down[:, ::-1] * (-1, 1) * stroke_px * draft.dice.uniform(0.4, 0.8)
+    plate.stroke([rim], stroke_px * 0.8)
+    plate.fill(np.stack([rim - along, rim + down * tooth_px, rim + along], axis=1))
 
 
 def draw_scarps(draft: Draft) -> None:

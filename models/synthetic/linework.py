@@ -28,6 +28,20 @@ def draw_grids(draft: Draft) -> None:
                 plate.stroke(dashes(line, [14, 6]) if is_dashed else [line], width_px)
 
 
+def draw_field_lines(draft: Draft) -> None:
+    """Ruled in long, thin dashes, square to the sheet. On a palette of few inks, thin red comes out brown."""
+    dice, style = draft.dice, draft.style
+    if not dice.chance(0.6 if style.is_classified else 0.08):
+        return
+    width_px, slant = style.stroke_px * dice.uniform(0.6, 1.1), dice.normal(0, 0.02)
+    pattern = style.stroke_px * dice.uniform((8, 2), (24, 5))
+    for corner in draft.places(draft.count(3)):
+        heading = np.array(dice.pick([(1, slant), (-slant, 1)])) * dice.pick([-1, 1])
+        brown_share = dice.random() if style.is_classified else 0
+        for dash in dashes(corner + np.outer([0, dice.uniform(80, 500)], heading), pattern):
+            draft.plates["relief" if dice.chance(brown_share) else "red"].stroke([dash], width_px)
+
+
 def draw_roads(draft: Draft) -> None:
     dice = draft.dice
     for _ in range(draft.count(2.6 if draft.style.has_contours else 7)):

@@ -55,6 +55,7 @@ def draw_sheet(
     areas.draw_lakes(draft)
     areas.draw_villages(draft)
     landforms.draw_gorges(draft)
+    landforms.draw_bluffs(draft)
     landforms.draw_crags(draft)
     relief = draw_relief(draft, trace_contours(draft) if style.has_contours else [])
     if not style.has_contours and dice.chance(0.7):
@@ -68,6 +69,7 @@ def draw_sheet(
         linework.draw_lookalikes,
         linework.draw_terraces,
         linework.draw_grids,
+        linework.draw_field_lines,
         areas.draw_cover,
         areas.draw_symbols,
         areas.draw_names,

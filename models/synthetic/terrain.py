@@ -75,6 +75,9 @@ def make_terrain(dice: Dice, shape_px: tuple[int, int], style: Style, elevation_
         water = _waters(dice, shape)
         if dice.chance(0.8):  # otherwise the contours stop at the shore
             heights, valleys = _with_banks(dice, heights, water, spacing_px), []
+    if spacing_px < 16 and dice.chance(0.42):
+        steepened = heights * dice.uniform(1, 1.6)
+        heights = _eased(steepened, max(2.9, style.stroke_px * dice.uniform(1.1, 1.5) + dice.uniform(0.6, 1.4)))
     return Terrain(heights, _gradient(heights), valleys, water)
 
 
@@ -108,6 +111,15 @@ def _hills(
 
 def _gradient(heights: Array) -> Array:
     return np.dstack([np.gradient(heights, CELL_PX, axis=axis) for axis in (1, 0)])
+
+
+def _eased(heights: Array, least_spacing_px: float) -> Array:
+    """A draughtsman spreads out contours that would merge, so that they run in even bundles, barely apart."""
+    for blur in (1, 1.5, 2, 2.5, 3, 4, 5, 6):
+        crowding = cv2.magnitude(*cv2.split(_gradient(heights))) * least_spacing_px
+        share = cv2.GaussianBlur(np.clip(8 * (crowding - 1), 0, 1), (0, 0), blur)
+        heights = heights + share * (cv2.GaussianBlur(heights, (0, 0), blur) - heights)
+    return heights
 
 
 def _waters(dice: Dice, shape: tuple[int, int]) -> Array:
